@@ -1,0 +1,37 @@
+# make            build/convoy and libconvoy; installs nothing
+# make demo       run case 1a          } each first installs the
+# make test       run the tests        } packages that it lacks
+# make bench      time against the serial baseline
+# make validate   the long statistical checks
+# make lint       clang-format, clang-tidy, ruff and mypy
+#
+# CC, CFLAGS, CPPFLAGS and LDFLAGS are yours. Also:
+#   BUILD=DIR     where everything is built
+#   CUDA=0        leave the GPU out even though nvcc is found
+#   CUDA_ARCH=90  the compute capabilities to compile for
+#   SANITIZE=1    AddressSanitizer and UBSan
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+NVCC ?= nvcc
+CUDA ?= $(if $(SANITIZE),0,$(if $(shell command -v $(NVCC)),1,0))
+CUDA_ARCH ?= 75 80 90
+PKG_CONFIG ?= pkg-config
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+.DELETE_ON_ERROR:
+.SECONDEXPANSION:
+.SECONDARY:
+
+.PHONY: all clean
+all: $(BUILD)/convoy $(BUILD)/libconvoy.so $(BUILD)/libconvoy.a
+
+clean:
+	rm -rf $(BUILD)
+
+include make/flags.mk
+include make/library.mk
+include make/checks.mk

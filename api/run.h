@@ -1,0 +1,11 @@
+/* run.h - one run of a built problem, from options to result. */
+#ifndef CV_API_RUN_H
+#define CV_API_RUN_H
+
+#include "core/problem.h"
+
+/* As convoy_run, with options that are not NULL. */
+convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *options,
+                             convoy_result **result, convoy_error *error);
+
+#endif

@@ -1,0 +1,148 @@
+/* kernels.cu - the GPU's launches over a kernel set: one thread for each particle.
+ *
+ * The build compiles this file once for each kernel set (CV_KERNELS). A launch covers the whole of
+ * its selection's upper bound, and threads past the count in device memory return at once, so
+ * that the host never waits to learn a count.
+ */
+#include <cuda_runtime.h>
+
+#include CV_KERNELS
+
+/* Every pass would be a round trip through device memory, so they all run as one. */
+#define CV_TARGET_PASS(pass) ((pass) == CV_BY_MAP ? CV_BY_MAP : 1)
+
+#include "backends/lane.h"
+#include "primitives/cuda_check.h"
+
+namespace
+{
+
+constexpr unsigned block_size = 256, warp_size = 32, whole_warp = 0xffffffff;
+
+/* Passed by value, so that it is read from constant memory. */
+struct arguments {
+    CV_MODEL model;
+    uint64_t seed;
+    cv_births births;
+    cv_tally_view tally;
+    cv_event_counts *counts;
+    cv_selection selection;
+};
+
+__device__ uint32_t entry_index(const cv_selection &selection)
+{
+    return selection.begin + blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+/* Every thread of the block calls this. Summing by warp and then by block leaves two global
+ * atomics for each kind and block. */
+CV_KERNEL void add_counts(uint32_t kinds, const uint32_t *counts, cv_event_counts *totals)
+{
+    __shared__ uint32_t events[CV_KIND_LIMIT], lanes[CV_KIND_LIMIT];
+    if (threadIdx.x < CV_KIND_LIMIT)
+        events[threadIdx.x] = lanes[threadIdx.x] = 0;
+    __syncthreads();
+#pragma unroll
+    for (int kind = 0; kind < CV_KIND_LIMIT; kind++) {
+        if (!(kinds & KIND_BIT(kind)))
+            continue;
+        uint32_t sum = counts[kind], most = counts[kind];
+        for (unsigned gap = warp_size / 2; gap > 0; gap /= 2) {
+            sum += __shfl_xor_sync(whole_warp, sum, gap);
+            most = max(most, __shfl_xor_sync(whole_warp, most, gap));
+        }
+        if (threadIdx.x % warp_size == 0 && sum) {
+            atomicAdd(&events[kind], sum);
+            atomicAdd(&lanes[kind], most * warp_size); /* a lower bound, if lanes diverged */
+        }
+    }
+    __syncthreads();
+    if (threadIdx.x < CV_KIND_LIMIT && events[threadIdx.x]) {
+        atomicAdd((unsigned long long *)&totals->events[threadIdx.x], events[threadIdx.x]);
+        atomicAdd((unsigned long long *)&totals->lanes[threadIdx.x], lanes[threadIdx.x]);
+    }
+}
+
+__global__ __launch_bounds__(block_size) void give_birth(const arguments a COLUMN_PARAMETERS)
+{
+    const uint32_t i = entry_index(a.selection), next = *a.births.next;
+    const uint32_t count = birth_count(&a.births, a.selection);
+    uint32_t counts[CV_KIND_LIMIT] = {0};
+    if (i < count && i < a.selection.end) {
+        const uint32_t slot = a.selection.map[i];
+        const cv_particle p = newborn(&a.model, a.seed, &a.births, next + i);
+        CV_ALL_FIELDS(CV_STORE_FIELD)
+        counts[CV_FREE] = 1;
+    }
+    if (i == 0)
+        *a.births.next_after = next + count;
+    add_counts(KIND_BIT(CV_FREE), counts, a.counts);
+}
+
+/* Take each selected particle through the events in `kinds`, up to `steps` times over. */
+template <uint32_t kinds, int steps>
+__global__ __launch_bounds__(block_size) void advance(const arguments a COLUMN_PARAMETERS)
+{
+    const cv_selection &selection = a.selection;
+    const uint32_t i = entry_index(selection);
+    uint32_t counts[CV_KIND_LIMIT] = {0};
+    if (i < selection.end && (!selection.map || i < *selection.count)) {
+        const uint32_t slot = selection.map ? selection.map[i] : i;
+        uint32_t marks = 0;
+        cv_particle p;
+        CV_ALL_FIELDS(CV_LOAD_FIELD)
+        for (int step = 0; step < steps && (kinds & KIND_BIT(p.event)); step++)
+            marks |= run_and_score_all(kinds, &a.model, a.seed, &a.tally, &p, counts);
+        CV_ALL_FIELDS(CV_STORE_FIELD)
+        cv_tally_mark(&a.tally.marks->scored, marks, true);
+    }
+    add_counts(kinds, counts, a.counts);
+}
+
+void launch_over(void (*kernel)(const arguments COLUMN_PARAMETERS), const cv_launch *launch,
+                 cv_selection selection)
+{
+    if (convoy_executor_error(launch->executor) || selection.end <= selection.begin)
+        return;
+    const cv_columns *bank = &launch->bank;
+    arguments a = {*static_cast<const CV_MODEL *>(launch->model),
+                   launch->seed,
+                   launch->births,
+                   launch->tally,
+                   launch->counts,
+                   selection};
+    a.tally.shared = true;
+    const unsigned blocks = (selection.end - selection.begin + block_size - 1) / block_size;
+    kernel<<<blocks, block_size, 0, cv_cuda_stream(launch->executor)>>>(a COLUMNS_OF_BANK);
+    cv_cuda_ok(launch->executor, cudaGetLastError(), "launch an event kernel");
+}
+
+void birth_kernel(const cv_launch *launch, cv_selection selection)
+{
+    launch_over(give_birth, launch, selection);
+}
+
+void follow_kernel(const cv_launch *launch, cv_selection selection)
+{
+    launch_over(advance<ALL_KINDS, CV_FOLLOW_BUDGET>, launch, selection);
+}
+
+void pass_kernel_1(const cv_launch *launch, cv_selection selection)
+{
+    /* A particle stays in registers until it needs an event that runs by map. */
+    constexpr int wanted = 1, steps = 8;
+    launch_over(advance<(0 CV_EVENTS(CV_KIND_IF_IN_PASS)), steps>, launch, selection);
+}
+
+constexpr cv_kernel *pass_kernel_2 = nullptr, *pass_kernel_3 = nullptr, *pass_kernel_4 = nullptr;
+
+#define DEFINE_EVENT(kind, function, pass, traits)                                                 \
+    void function##_kernel(const cv_launch *launch, cv_selection selection)                        \
+    {                                                                                              \
+        launch_over(advance<KIND_BIT(kind), 1>, launch, selection);                                \
+    }
+CV_EVENTS(DEFINE_EVENT)
+
+} // namespace
+
+extern "C" const cv_kernels CV_TABLE = CV_KERNEL_TABLE;

@@ -1,0 +1,305 @@
+#include "backends/engine.h"
+
+#include <omp.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "core/error.h"
+#include "core/output/result.h"
+#include "core/text.h"
+
+enum {
+    /* A bank runs part empty while it drains, so a share of work should fill it several times. */
+    FILLS_PER_SHARE = 4,
+    SHARES_PER_WAVE = 16,
+    LEAST_SLOTS_PER_THREAD = 512, /* of one launch over a shared bank */
+    IDLE_NANOSECONDS = 20000
+};
+
+/* What one thread keeps to itself. With one bank, only the first has a loop. */
+typedef struct {
+    cv_engine *engine;
+    convoy_executor *executor;
+    cv_loop loop;
+    cv_tally own_tally;
+    cv_tally_view tally;
+    cv_event_counts *counts;
+    bool *sheet_is_used;
+} worker;
+
+struct cv_engine {
+    cv_transport transport; /* first, so that a pointer to it is a pointer to the engine */
+    const cv_problem *problem;
+    cv_plan plan;
+    bool profiled;
+    convoy_executor *host;
+    cv_tally tally;
+    omp_lock_t tally_lock;
+    worker *workers;
+
+    /* The wave in progress. */
+    cv_wave wave;
+    cv_watch watch;
+    atomic_uint unclaimed; /* the first history that no thread has taken */
+    atomic_uint started;
+    atomic_int busy_threads;
+    atomic_bool stopped;
+};
+
+static bool keep_going(void *context, uint32_t newly_started)
+{
+    const worker *self = context;
+    cv_engine *engine = self->engine;
+    const uint32_t started = atomic_fetch_add(&engine->started, newly_started) + newly_started;
+    if (self == engine->workers && !engine->stopped &&
+        !engine->watch.keep_going(engine->watch.context, started))
+        engine->stopped = true;
+    return !engine->stopped;
+}
+
+/* Split one launch over a shared bank among the threads. */
+static void launch_on_team(void *context, cv_kernel *kernel, const cv_launch *launch,
+                           cv_selection selection)
+{
+    const cv_engine *engine = ((const worker *)context)->engine;
+    const uint64_t n = selection.map ? *selection.count : selection.end;
+    if (n < 2 * (uint64_t)LEAST_SLOTS_PER_THREAD) {
+        kernel(launch, selection);
+        return;
+    }
+    const int parts = engine->plan.threads;
+    const uint64_t share = (n / (uint64_t)parts / CV_LANES + 1) * CV_LANES;
+#pragma omp parallel for num_threads(parts) schedule(static)
+    for (int part = 0; part < parts; part++) {
+        cv_launch own = *launch;
+        own.tally = engine->workers[part].tally;
+        own.counts = engine->workers[part].counts;
+        const uint64_t begin = share * (uint64_t)part, end = begin + share < n ? begin + share : n;
+        if (begin < end)
+            kernel(&own, (cv_selection){selection.map, selection.count, (uint32_t)begin,
+                                        (uint32_t)end});
+    }
+}
+
+static void open_loop(cv_engine *engine, worker *self)
+{
+    const cv_plan *plan = &engine->plan;
+    cv_loop *loop = &self->loop;
+    *loop = cv_loop_open(self->executor, plan->kernels, plan->schedule);
+    loop->hooks = (cv_loop_hooks){plan->one_bank && plan->threads > 1 ? launch_on_team : NULL,
+                                  keep_going, self};
+    loop->launch.model = engine->problem->model;
+    loop->launch.seed = engine->problem->settings.seed;
+    loop->launch.tally = self->tally;
+    loop->launch.counts = self->counts;
+    loop->launch.births = (cv_births){.sheet_bins = plan->tally.bins,
+                                      .replica_mask = plan->tally.replicas - 1,
+                                      .replica_bins = plan->tally.bins * plan->tally.sheets};
+    if (engine->profiled)
+        loop->profile = convoy_allocate(engine->host, sizeof *loop->profile);
+}
+
+static convoy_status open_worker(cv_engine *engine, worker *self, convoy_error *error)
+{
+    const cv_plan *plan = &engine->plan;
+    self->engine = engine;
+    self->executor = plan->backend == CONVOY_BACKEND_CUDA
+                         ? convoy_executor_open_cuda(0)
+                         : convoy_executor_open_cpu(plan->one_bank ? plan->threads : 1, plan->vector);
+    self->counts = convoy_allocate(self->executor, sizeof *self->counts);
+    self->sheet_is_used = convoy_allocate(engine->host, plan->tally.sheets * sizeof(bool));
+    if (plan->thread_tallies)
+        self->own_tally = cv_tally_open(self->executor, plan->tally);
+    self->tally = plan->thread_tallies ? self->own_tally.view : engine->tally.view;
+    self->tally.shared = !plan->thread_tallies && plan->threads > 1;
+    if (!plan->one_bank || self == engine->workers)
+        open_loop(engine, self);
+    const char *failure = convoy_executor_error(self->executor);
+    if (failure)
+        return cv_fail(error, CONVOY_FAILED, "cannot set up a bank of %u particles: %s",
+                       plan->schedule.bank_size, failure);
+    return cv_executor_status(engine->host, error);
+}
+
+static void close_worker(worker *self)
+{
+    if (!self->engine)
+        return;
+    convoy_release(self->engine->host, self->loop.profile);
+    convoy_release(self->engine->host, self->sheet_is_used);
+    cv_loop_close(&self->loop);
+    cv_tally_close(&self->own_tally);
+    convoy_release(self->executor, self->counts);
+    convoy_executor_close(self->executor);
+}
+
+static void note_sheets(worker *self, uint32_t begin, uint32_t end)
+{
+    const uint32_t batch_size = self->engine->wave.batch_size;
+    for (uint32_t sheet = begin / batch_size; sheet <= (end - 1) / batch_size; sheet++)
+        self->sheet_is_used[sheet] = true;
+}
+
+static void run_range(worker *self, uint32_t begin, uint32_t end)
+{
+    cv_engine *engine = self->engine;
+    self->loop.launch.births.first_history = engine->wave.first_history;
+    self->loop.launch.births.batch_size = engine->wave.batch_size;
+    if (!cv_loop_run(&self->loop, begin, end))
+        engine->stopped = true;
+}
+
+static void merge_tally(worker *self)
+{
+    cv_engine *engine = self->engine;
+    if (!engine->plan.thread_tallies)
+        return;
+    omp_set_lock(&engine->tally_lock);
+    for (uint32_t first = 0, end = 0; first < engine->plan.tally.sheets; first = ++end) {
+        for (; end < engine->plan.tally.sheets && self->sheet_is_used[end]; end++)
+            self->sheet_is_used[end] = false;
+        if (end > first)
+            cv_tally_drain(&self->own_tally, &engine->tally, first, end);
+    }
+    omp_unset_lock(&engine->tally_lock);
+}
+
+/* Take the next share of the wave. Shares shrink as it runs out, so that threads end together. */
+static bool claim(cv_engine *engine, uint32_t *begin, uint32_t *end)
+{
+    const uint32_t least = FILLS_PER_SHARE * engine->plan.schedule.bank_size;
+    *begin = engine->unclaimed;
+    do {
+        const uint32_t left = engine->wave.histories - *begin;
+        const uint32_t share = left / (2 * (uint32_t)engine->plan.threads) + least;
+        *end = *begin + (share < left ? share : left);
+    } while (!atomic_compare_exchange_weak(&engine->unclaimed, begin, *end));
+    return *begin < *end && !engine->stopped;
+}
+
+static void run_shares(worker *self)
+{
+    cv_engine *engine = self->engine;
+    engine->busy_threads++;
+    for (uint32_t begin, end; claim(engine, &begin, &end);) {
+        note_sheets(self, begin, end);
+        run_range(self, begin, end);
+    }
+    merge_tally(self);
+    engine->busy_threads--;
+    /* Only the first thread may call the user, so it stays on watch for the others. */
+    for (const double since = omp_get_wtime(); self == engine->workers && engine->busy_threads;) {
+        keep_going(self, 0);
+        if (omp_get_wtime() - since > 1e-3)
+            nanosleep(&(struct timespec){0, IDLE_NANOSECONDS}, NULL);
+    }
+}
+
+static convoy_status run_wave(cv_transport *transport, cv_wave wave, cv_watch watch,
+                              convoy_error *error)
+{
+    cv_engine *engine = (cv_engine *)transport;
+    const int threads = engine->plan.threads;
+    engine->wave = wave;
+    engine->watch = watch;
+    engine->unclaimed = engine->started = 0;
+    if (engine->plan.one_bank || threads == 1) {
+        run_range(engine->workers, 0, wave.histories);
+        for (int thread = 0; thread < threads; thread++) {
+            note_sheets(&engine->workers[thread], 0, wave.histories);
+            merge_tally(&engine->workers[thread]);
+        }
+    } else if (wave.histories <= FILLS_PER_SHARE * engine->plan.schedule.bank_size) {
+        run_shares(engine->workers); /* one share is not worth waking the threads */
+    } else {
+#pragma omp parallel num_threads(threads)
+        run_shares(&engine->workers[omp_get_thread_num()]);
+    }
+    convoy_status status = cv_executor_status(engine->host, error);
+    for (int thread = 0; thread < threads && status == CONVOY_OK; thread++)
+        status = cv_executor_status(engine->workers[thread].executor, error);
+    return status == CONVOY_OK && engine->stopped ? CONVOY_STOPPED : status;
+}
+
+convoy_status cv_engine_open(const cv_problem *problem, const convoy_options *options,
+                             cv_engine **opened, convoy_error *error)
+{
+    cv_engine *engine = *opened = calloc(1, sizeof *engine);
+    if (!engine)
+        return cv_out_of_memory(error);
+    omp_init_lock(&engine->tally_lock);
+    engine->problem = problem;
+    engine->profiled = options->profile;
+    const cv_plan *plan = &engine->plan;
+    convoy_status status = cv_plan_run(problem, options, &engine->plan, error);
+    if (status != CONVOY_OK)
+        return status;
+
+    engine->host = convoy_executor_open_cpu(1, CONVOY_VECTOR_AUTO);
+    engine->tally =
+        cv_tally_open(engine->host, (cv_tally_shape){plan->tally.bins, plan->tally.sheets, 1});
+    engine->workers = convoy_allocate(engine->host, (size_t)plan->threads * sizeof(worker));
+    status = cv_executor_status(engine->host, error);
+    for (int thread = 0; thread < plan->threads && status == CONVOY_OK; thread++)
+        status = open_worker(engine, &engine->workers[thread], error);
+
+    const uint64_t shares = plan->one_bank ? 0 : (uint64_t)plan->threads * SHARES_PER_WAVE;
+    const uint64_t least_wave = plan->schedule.bank_size * (shares ? shares * FILLS_PER_SHARE : 1);
+    engine->transport = (cv_transport){
+        run_wave, &engine->tally, least_wave < CV_MAX_WAVE ? (uint32_t)least_wave : CV_MAX_WAVE};
+    return status;
+}
+
+void cv_engine_close(cv_engine *engine)
+{
+    if (!engine)
+        return;
+    for (int thread = 0; engine->workers && thread < engine->plan.threads; thread++)
+        close_worker(&engine->workers[thread]);
+    convoy_release(engine->host, engine->workers);
+    cv_tally_close(&engine->tally);
+    convoy_executor_close(engine->host);
+    omp_destroy_lock(&engine->tally_lock);
+    free(engine);
+}
+
+cv_transport *cv_engine_transport(cv_engine *engine)
+{
+    return &engine->transport;
+}
+
+static void report_events(const cv_engine *engine, convoy_result *result)
+{
+    cv_event_counts total = {{0}, {0}};
+    cv_profile profile = engine->profiled ? *engine->workers->loop.profile : (cv_profile){0};
+    for (int thread = 0; thread < engine->plan.threads; thread++) {
+        const worker *self = &engine->workers[thread];
+        cv_event_counts counts = {{0}, {0}};
+        convoy_download(self->executor, &counts, self->counts, sizeof counts);
+        for (int kind = 0; kind < CV_MAX_KINDS; kind++) {
+            total.events[kind] += counts.events[kind];
+            total.lanes[kind] += counts.lanes[kind];
+        }
+        for (int stage = 0; thread > 0 && self->loop.profile && stage < CV_STAGES; stage++) {
+            profile.seconds[stage] += self->loop.profile->seconds[stage];
+            profile.calls[stage] += self->loop.profile->calls[stage];
+        }
+    }
+    cv_report_events(result, engine->plan.kernels, &total, engine->profiled ? &profile : NULL);
+}
+
+void cv_engine_report(const cv_engine *engine, convoy_result *result)
+{
+    const cv_plan *plan = &engine->plan;
+    const bool gpu = plan->backend == CONVOY_BACKEND_CUDA;
+    cv_result_set_text(result, "scheduler",
+                       cv_word_at(CV_SCHEDULER_NAMES, (int)plan->schedule.scheduler).text);
+    cv_result_set_text(result, "backend", cv_word_at(CV_BACKEND_NAMES, (int)plan->backend).text);
+    cv_result_set_text(result, "device",
+                       gpu ? convoy_executor_name(engine->workers->executor)
+                           : cv_word_at(CV_VECTOR_NAMES, (int)plan->vector).text);
+    cv_result_set_integer(result, "threads", plan->threads);
+    cv_result_set_integer(result, "bank_size", plan->schedule.bank_size);
+    report_events(engine, result);
+}

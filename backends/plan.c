@@ -1,0 +1,123 @@
+#include "backends/plan.h"
+
+#include <omp.h>
+
+#include "core/error.h"
+#include "core/text.h"
+
+enum {
+    THREAD_BANK_SIZE = 256,         /* with its score queue, this stays in the L1 cache */
+    LARGEST_THREAD_BANK = 1 << 14,  /* above this, threads share one bank */
+    CLASSIC_BANK_SIZE = 1 << 18,
+    GPU_BANK_SIZE = 1 << 22,
+    LARGE_BANK_STEPS_PER_READ = 8,
+    CPU_TAIL = 4,                   /* a vector step costs about as much as this many scalar ones */
+    GPU_TAIL = 1 << 16,
+    MAX_SHEETS = 1024,
+    BINS_IN_FLIGHT = 1 << 16,       /* over all sheets, unless one sheet is larger */
+    GPU_BINS_IN_FLIGHT = 1 << 19,   /* over all sheets and replicas, likewise */
+    MAX_REPLICAS = 32,
+    THREAD_TALLY_BINS = 1 << 22     /* over all threads; above this they share one tally */
+};
+
+/* Starting CUDA takes some tenths of a second, in which one thread does about this many steps. */
+static const double steps_to_repay_gpu = 2e8;
+
+int cv_default_threads(void)
+{
+    return omp_in_parallel() ? 1 : omp_get_max_threads();
+}
+
+static convoy_status check_options(const convoy_options *options, convoy_error *error)
+{
+    if ((unsigned)options->scheduler > CONVOY_SCHEDULER_HYBRID ||
+        (unsigned)options->backend > CONVOY_BACKEND_CUDA ||
+        (unsigned)options->vector > CONVOY_VECTOR_AVX512)
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "the scheduler, backend or vector option is none of its enum's values");
+    if (options->threads < 0 || options->threads > CV_MAX_THREADS)
+        return cv_fail(error, CONVOY_BAD_INPUT, "threads must be from 1 to %d, or 0 for all",
+                       CV_MAX_THREADS);
+    if (options->bank_size > CV_MAX_BANK_SIZE)
+        return cv_fail(error, CONVOY_BAD_INPUT, "bank_size must be at most %d", CV_MAX_BANK_SIZE);
+    if (options->vector > convoy_widest_vector())
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "this processor cannot run %s; its widest vector option is %s",
+                       cv_word_at(CV_VECTOR_NAMES, (int)options->vector).text,
+                       cv_word_at(CV_VECTOR_NAMES, (int)convoy_widest_vector()).text);
+    return CONVOY_OK;
+}
+
+static convoy_status choose_backend(const cv_problem *problem, const convoy_options *options,
+                                    cv_plan *plan, convoy_error *error)
+{
+    const double steps = (double)cv_expected_histories(&problem->settings) * problem->steps_per_history;
+    const char *why = NULL;
+    plan->backend = options->backend;
+    if (plan->backend == CONVOY_BACKEND_AUTO) {
+        const bool repays = steps > steps_to_repay_gpu * plan->threads;
+        plan->backend = repays && convoy_cuda_device_count(NULL) > 0 ? CONVOY_BACKEND_CUDA
+                                                                     : CONVOY_BACKEND_CPU;
+    } else if (plan->backend == CONVOY_BACKEND_CUDA && convoy_cuda_device_count(&why) == 0) {
+        return cv_fail(error, CONVOY_FAILED,
+                       "the cuda back end cannot run here: %s. Use the cpu or auto back end", why);
+    }
+    return CONVOY_OK;
+}
+
+static uint32_t at_most(uint64_t value, uint64_t limit)
+{
+    return (uint32_t)(value < limit ? value : limit);
+}
+
+static cv_schedule choose_schedule(const convoy_options *options, bool gpu)
+{
+    cv_schedule schedule = {options->scheduler, options->bank_size, 1, gpu ? GPU_TAIL : CPU_TAIL};
+    /* A GPU pays for every trip through memory, which a thread that keeps its history avoids. */
+    if (schedule.scheduler == CONVOY_SCHEDULER_AUTO)
+        schedule.scheduler = gpu ? CONVOY_SCHEDULER_HISTORY : CONVOY_SCHEDULER_HYBRID;
+    const bool classic = schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC;
+    if (!schedule.bank_size)
+        schedule.bank_size = gpu ? GPU_BANK_SIZE : classic ? CLASSIC_BANK_SIZE : THREAD_BANK_SIZE;
+    /* A large bank on a CPU reads its counts as seldom as a GPU does, to rehearse that path. */
+    if ((gpu || schedule.bank_size > LARGEST_THREAD_BANK) && !classic &&
+        schedule.scheduler != CONVOY_SCHEDULER_HISTORY)
+        schedule.steps_per_read = LARGE_BANK_STEPS_PER_READ;
+    return schedule;
+}
+
+static cv_tally_shape choose_tally(const cv_problem *problem, bool gpu)
+{
+    const uint32_t bins = problem->bins;
+    const uint32_t batches = at_most(problem->settings.batches, MAX_SHEETS);
+    cv_tally_shape shape = {bins, bins < BINS_IN_FLIGHT ? at_most(BINS_IN_FLIGHT / bins, batches) : 1, 1};
+    while (gpu && shape.replicas < MAX_REPLICAS &&
+           (uint64_t)2 * shape.replicas * shape.sheets * bins <= GPU_BINS_IN_FLIGHT)
+        shape.replicas *= 2;
+    return shape;
+}
+
+convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *options, cv_plan *plan,
+                          convoy_error *error)
+{
+    *plan = (cv_plan){.threads = options->threads ? options->threads : cv_default_threads()};
+    convoy_status status = check_options(options, error);
+    if (status == CONVOY_OK)
+        status = choose_backend(problem, options, plan, error);
+    if (status != CONVOY_OK)
+        return status;
+
+    const bool gpu = plan->backend == CONVOY_BACKEND_CUDA;
+    plan->threads = gpu ? 1 : plan->threads;
+    plan->vector = options->vector ? options->vector : convoy_widest_vector();
+    plan->kernels = gpu ? problem->kernels->cuda : problem->kernels->cpu[plan->vector];
+    plan->schedule = choose_schedule(options, gpu);
+    plan->one_bank = gpu || plan->schedule.bank_size > LARGEST_THREAD_BANK ||
+                     plan->schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC;
+    plan->schedule.bank_size = at_most(plan->schedule.bank_size, cv_history_limit(&problem->settings));
+    plan->tally = choose_tally(problem, gpu);
+    const uint64_t bins_apart = (uint64_t)plan->threads * plan->tally.sheets * plan->tally.bins;
+    plan->thread_tallies = gpu || (plan->threads > 1 && (plan->tally.bins <= BINS_IN_FLIGHT ||
+                                                         bins_apart <= THREAD_TALLY_BINS));
+    return CONVOY_OK;
+}

@@ -1,0 +1,39 @@
+/* plan.h - turn a run's options, `auto` included, into a concrete way to run it.
+ *
+ * The choices are by rule, with no trial runs, and none of them can change a result.
+ */
+#ifndef CV_BACKENDS_PLAN_H
+#define CV_BACKENDS_PLAN_H
+
+#include "backends/scheduler.h"
+#include "core/problem.h"
+#include "core/tally.h"
+
+/* The names of each enum in convoy.h, in order, as word lists. */
+#define CV_SCHEDULER_NAMES "auto history event event-classic hybrid"
+#define CV_BACKEND_NAMES "auto cpu cuda"
+#define CV_VECTOR_NAMES "auto portable avx2 avx512"
+
+enum {
+    CV_MAX_THREADS = 4096,
+    CV_MAX_BANK_SIZE = 1 << 30
+};
+
+typedef struct {
+    convoy_backend backend;
+    convoy_vector vector;
+    const cv_kernels *kernels;
+    cv_schedule schedule;
+    int threads;
+    bool one_bank;      /* threads share one bank, rather than having one each */
+    bool thread_tallies; /* each thread scores apart and merges after a wave */
+    cv_tally_shape tally;
+} cv_plan;
+
+convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *options, cv_plan *plan,
+                          convoy_error *error);
+
+/* The thread count that `threads` = 0 stands for. */
+int cv_default_threads(void);
+
+#endif

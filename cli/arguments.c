@@ -1,0 +1,191 @@
+#include "cli/arguments.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/text.h"
+
+#define COUNT(array) (sizeof(array) / sizeof(array)[0])
+
+static const struct {
+    const char *name, *operand, *help;
+    cli_command command;
+} commands[] = {
+    {"run", "INPUT", "run a problem, print a summary and save an HDF5 file", COMMAND_RUN},
+    {"check", "INPUT", "validate an input, and print it with its defaults filled in", COMMAND_CHECK},
+    {"show", "FILE.h5", "print a stored result", COMMAND_SHOW},
+    {"info", "", "print the version, vector width, threads and devices", COMMAND_INFO},
+};
+
+enum {
+    RUNS = COMMAND_RUN,
+    READS_INPUT = RUNS | COMMAND_CHECK,
+    ANY = READS_INPUT | COMMAND_SHOW | COMMAND_INFO
+};
+
+typedef struct {
+    const char *name, *value, *help; /* a switch has no value */
+    char letter;
+    cli_effect effect;
+    int commands;
+} flag;
+
+static const flag flags[] = {
+    {"output", "FILE.h5", "save here, replacing any file (default: a new NAME.h5)", 'o', SETS_OTHER, RUNS},
+    {"no-output", NULL, "save no file", 0, SETS_OTHER, RUNS},
+    {"histories", "N", "source particles, as in 1e7", 'n', SETS_INPUT, READS_INPUT},
+    {"batches", "B", "groups of histories that give the error bars", 0, SETS_INPUT, READS_INPUT},
+    {"inactive", "I", "generations to discard, in an eigenvalue problem", 0, SETS_INPUT, READS_INPUT},
+    {"seed", "S", "key of the random numbers", 0, SETS_INPUT, READS_INPUT},
+    {"precision", "E", "run until the main results reach this relative error", 0, SETS_INPUT, READS_INPUT},
+    {"max-histories", "N", "give up on --precision here", 0, SETS_INPUT, READS_INPUT},
+    {"set", "KEY=VALUE", "override any input value, as in materials.0.total=2", 0, SETS_OTHER, READS_INPUT},
+    {"scheduler", "NAME", "auto, history, event, event-classic or hybrid", 0, SETS_OPTION, RUNS},
+    {"backend", "NAME", "auto, cpu or cuda", 0, SETS_OPTION, RUNS},
+    {"threads", "T", "default: one for each processor that may be used", 0, SETS_OPTION, RUNS},
+    {"bank-size", "N", "particles in flight; above 16384, threads share one bank", 0, SETS_OPTION, RUNS},
+    {"vector", "NAME", "auto, portable, avx2 or avx512", 0, SETS_OPTION, RUNS},
+    {"profile", NULL, "time each kernel and primitive", 0, SETS_OTHER, COMMAND_RUN},
+    {"input", NULL, "print the stored input instead, ready to run again", 0, SETS_OTHER, COMMAND_SHOW},
+    {"json", NULL, "print one JSON object", 0, SETS_OTHER, ANY},
+};
+
+static void print_flag(const flag *f)
+{
+    char letter[5] = "", usage[48];
+    if (f->letter)
+        snprintf(letter, sizeof letter, "-%c, ", f->letter);
+    snprintf(usage, sizeof usage, "%s--%s %s", letter, f->name, f->value ? f->value : "");
+    printf("  %-24s %s\n", usage, f->help);
+}
+
+void cli_print_help(cli_command command)
+{
+    if (!command)
+        puts("Convoy " CONVOY_VERSION ": event-based particle transport\n");
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        if (!command)
+            printf("  convoy %-7s %-8s %s\n", commands[i].name, commands[i].operand, commands[i].help);
+        else if (command == commands[i].command)
+            printf("convoy %s %s: %s\n\n", commands[i].name, commands[i].operand, commands[i].help);
+    }
+    for (size_t i = 0; i < COUNT(flags); i++)
+        if (flags[i].commands & (int)command)
+            print_flag(&flags[i]);
+    if (!command)
+        puts("\n'convoy COMMAND --help' lists a command's options.");
+    puts("\nExit status: 0 done, 1 failed, 2 bad input or usage, 3 stopped early.");
+}
+
+static cv_phrase with_word(cv_phrase words, const char *prefix, const char *word)
+{
+    words = cv_suffixed(words.text, words.text[0] ? " " : "");
+    return cv_suffixed(cv_suffixed(words.text, prefix).text, word);
+}
+
+static convoy_status find_command(const char *name, size_t *index, convoy_error *error)
+{
+    cv_phrase names = {""};
+    for (*index = 0; *index < COUNT(commands); ++*index) {
+        if (strcmp(commands[*index].name, name) == 0)
+            return CONVOY_OK;
+        names = with_word(names, "", commands[*index].name);
+    }
+    return cv_fail(error, CONVOY_BAD_INPUT, "unknown command '%.60s'; %s", name,
+                   cv_suggest(names.text, name).text);
+}
+
+/* Match "--name", "--name=value", "-n" or "-nvalue". *value is NULL unless it was attached. */
+static convoy_status find_flag(const char *word, cli_command command, const flag **found,
+                               const char **value, convoy_error *error)
+{
+    const bool is_long = word[1] == '-';
+    const size_t length = is_long ? strcspn(word, "=") : 2;
+    cv_word typed;
+    snprintf(typed.text, sizeof typed.text, "%.*s", (int)length, word);
+    *value = word[length] ? word + length + (word[length] == '=') : NULL;
+    cv_phrase names = {""};
+    for (const flag *f = flags; f < flags + COUNT(flags); f++) {
+        if (!(f->commands & (int)command))
+            continue;
+        *found = f;
+        if (is_long ? cv_same_name(f->name, typed.text + 2) : f->letter == word[1])
+            return CONVOY_OK;
+        names = with_word(names, "--", f->name);
+    }
+    return cv_fail(error, CONVOY_BAD_INPUT, "this command has no option '%s'; %s", typed.text,
+                   cv_suggest(names.text, typed.text).text);
+}
+
+static convoy_status take_flag(char **argv, int *i, cli_arguments *arguments, convoy_error *error)
+{
+    const flag *f = NULL;
+    const char *value = NULL;
+    const convoy_status status = find_flag(argv[*i], arguments->command, &f, &value, error);
+    if (status != CONVOY_OK)
+        return status;
+    if (!f->value && value)
+        return cv_fail(error, CONVOY_BAD_INPUT, "--%s takes no value", f->name);
+    if (f->value && !value && argv[*i + 1] && strncmp(argv[*i + 1], "--", 2) != 0)
+        value = argv[++*i];
+    if (f->value && !value)
+        return cv_fail(error, CONVOY_BAD_INPUT, "--%s needs a value: --%s %s", f->name, f->name,
+                       f->value);
+    arguments->settings[arguments->setting_count++] =
+        (cli_setting){f->name, f->effect, value ? value : ""};
+    return CONVOY_OK;
+}
+
+static bool is_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+convoy_status cli_parse(int argc, char **argv, cli_arguments *arguments, convoy_error *error)
+{
+    *arguments = (cli_arguments){.settings = calloc((size_t)argc + 1, sizeof(cli_setting))};
+    if (!arguments->settings)
+        return cv_out_of_memory(error);
+    if (argc < 2)
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "give a command, as in 'convoy run INPUT'; 'convoy --help' lists them");
+    arguments->help = is_help(argv[1]) || strcmp(argv[1], "help") == 0;
+    arguments->version = strcmp(argv[1], "--version") == 0;
+    if (arguments->version || (arguments->help && argc == 2))
+        return CONVOY_OK;
+
+    size_t index = 0;
+    convoy_status status = find_command(argv[arguments->help ? 2 : 1], &index, error);
+    if (status != CONVOY_OK)
+        return status;
+    arguments->command = commands[index].command;
+    const char *name = commands[index].name, *operand = commands[index].operand;
+    bool flags_ended = false;
+    for (int i = 2; i < argc && status == CONVOY_OK && !arguments->help; i++) {
+        const char *word = argv[i];
+        const bool is_flag = !flags_ended && word[0] == '-' && word[1];
+        if (is_flag && strcmp(word, "--") == 0)
+            flags_ended = true;
+        else if (is_flag && is_help(word))
+            arguments->help = true;
+        else if (is_flag)
+            status = take_flag(argv, &i, arguments, error);
+        else if (operand[0] && !arguments->file)
+            arguments->file = word;
+        else
+            status = cv_fail(error, CONVOY_BAD_INPUT, "unexpected '%.200s'; the form is 'convoy %s %s', "
+                             "and an override needs --set before it", word, name, operand);
+    }
+    if (status == CONVOY_OK && operand[0] && !arguments->file && !arguments->help)
+        return cv_fail(error, CONVOY_BAD_INPUT, "a file is needed: convoy %s %s", name, operand);
+    return status;
+}
+
+const char *cli_value(const cli_arguments *arguments, const char *name)
+{
+    for (int i = arguments->setting_count - 1; i >= 0; i--)
+        if (strcmp(arguments->settings[i].name, name) == 0)
+            return arguments->settings[i].value;
+    return NULL;
+}

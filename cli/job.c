@@ -1,0 +1,128 @@
+#include "cli/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "core/error.h"
+#include "core/output/result.h"
+
+static convoy_status apply_override(convoy_input *input, const char *assignment, convoy_error *error)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "--set needs KEY=VALUE, as in thickness=2, not '%.200s'", assignment);
+    char *key = strndup(assignment, (size_t)(equals - assignment));
+    const convoy_status status =
+        key ? convoy_input_set(input, key, equals + 1, error) : cv_out_of_memory(error);
+    free(key);
+    return status;
+}
+
+convoy_status cli_read_input(const cli_arguments *arguments, convoy_input **input,
+                             convoy_error *error)
+{
+    convoy_status status = convoy_input_read(arguments->file, input, error);
+    for (int i = 0; i < arguments->setting_count && status == CONVOY_OK; i++) {
+        const cli_setting *setting = &arguments->settings[i];
+        if (setting->effect == SETS_INPUT)
+            status = convoy_input_set(*input, setting->name, setting->value, error);
+        else if (strcmp(setting->name, "set") == 0)
+            status = apply_override(*input, setting->value, error);
+    }
+    return status;
+}
+
+static bool is_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static convoy_status choose_output(cli_job *job, const char *suffix, convoy_error *error)
+{
+    const char *input = job->arguments->file, *output = cli_value(job->arguments, "output");
+    const bool unwanted = cli_value(job->arguments, "no-output");
+    if (unwanted && output)
+        return cv_fail(error, CONVOY_BAD_INPUT, "give either --output or --no-output, not both");
+    if (unwanted || (output && is_same_file(output, "/dev/null")))
+        return CONVOY_OK;
+    if (output && is_same_file(output, input))
+        return cv_fail(error, CONVOY_BAD_INPUT, "%s: this is the input; name another output file",
+                       output);
+    job->output = output;
+    if (output)
+        return convoy_check_output(output, error);
+
+    const char *slash = strrchr(input, '/'), *name = slash ? slash + 1 : input;
+    const char *dot = strrchr(name, '.');
+    const size_t length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
+    snprintf(job->stem.text, sizeof job->stem.text, "%.*s%s", length < 200 ? (int)length : 200, name,
+             suffix);
+    /* The name is settled only on saving, so test the folder with one that will not be taken. */
+    if (convoy_check_output(".convoy-probe", NULL) != CONVOY_OK)
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "%s.h5: cannot write in the current folder; name another file with -o, or "
+                       "give --no-output", job->stem.text);
+    return CONVOY_OK;
+}
+
+convoy_status cli_job_prepare(const cli_arguments *arguments, const char *suffix, cli_job *job,
+                              convoy_error *error)
+{
+    *job = (cli_job){.arguments = arguments};
+    job->options.profile = cli_value(arguments, "profile");
+    convoy_status status = CONVOY_OK;
+    for (int i = 0; i < arguments->setting_count && status == CONVOY_OK; i++) {
+        const cli_setting *setting = &arguments->settings[i];
+        if (setting->effect == SETS_OPTION)
+            status = convoy_options_set(&job->options, setting->name, setting->value, error);
+    }
+    if (status == CONVOY_OK)
+        status = cli_read_input(arguments, &job->input, error);
+    if (status == CONVOY_OK)
+        status = choose_output(job, suffix, error);
+    cli_watch(&job->options, &job->bar);
+    return status;
+}
+
+convoy_status cli_print(const cli_arguments *arguments, const convoy_result *result,
+                        convoy_error *error)
+{
+    const convoy_status status = cli_value(arguments, "json")
+                                     ? convoy_result_print_json(result, stdout, error)
+                                     : convoy_result_print(result, stdout, error);
+    for (const char *line = convoy_result_text(result, "warnings"); line && *line;) {
+        fputs("convoy: warning: ", stderr);
+        for (; *line && *line != '\n'; line++)
+            fputc(cv_printable(*line), stderr);
+        fputc('\n', stderr);
+        line += *line != '\0';
+    }
+    return status;
+}
+
+convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *result,
+                             convoy_error *error)
+{
+    cli_erase_bar(&job->bar);
+    if (!result)
+        return status;
+    /* Save first, since a closed pipe ends the process; and print even if saving fails. */
+    char *new_path = NULL;
+    convoy_status saved = CONVOY_OK;
+    if (job->output)
+        saved = convoy_result_save(result, job->output, error);
+    else if (job->stem.text[0])
+        saved = convoy_result_save_new(result, job->stem.text, &new_path, error);
+    const char *path = saved != CONVOY_OK ? NULL : job->output ? job->output : new_path;
+    cv_result_set_text(result, "output", path);
+    const convoy_status printed = cli_print(job->arguments, result, saved == CONVOY_OK ? error : NULL);
+    if (path && !cli_value(job->arguments, "json"))
+        printf("\nSaved %s\n", path);
+    free(new_path);
+    convoy_result_free(result);
+    return saved != CONVOY_OK || printed != CONVOY_OK ? CONVOY_FAILED : status;
+}

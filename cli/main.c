@@ -1,0 +1,82 @@
+/* main.c - the convoy command. */
+#include <stdlib.h>
+
+#include "cli/job.h"
+#include "core/error.h"
+
+static convoy_status run(const cli_arguments *arguments, convoy_error *error)
+{
+    cli_job job;
+    convoy_result *result = NULL;
+    convoy_status status = cli_job_prepare(arguments, "", &job, error);
+    if (status == CONVOY_OK)
+        status = convoy_run(job.input, &job.options, &result, error);
+    convoy_input_free(job.input);
+    return cli_job_finish(&job, status, result, error);
+}
+
+static convoy_status check(const cli_arguments *arguments, convoy_error *error)
+{
+    convoy_input *input = NULL;
+    char *resolved = NULL;
+    convoy_status status = cli_read_input(arguments, &input, error);
+    if (status == CONVOY_OK)
+        status = convoy_check(input, &resolved, error);
+    /* The first line is a YAML comment, so either form can be run as it is. */
+    if (status == CONVOY_OK)
+        printf("%s%s\n", cli_value(arguments, "json") ? "" : "# The input is valid. As resolved:\n",
+               resolved);
+    free(resolved);
+    convoy_input_free(input);
+    return status;
+}
+
+static convoy_status show(const cli_arguments *arguments, convoy_error *error)
+{
+    convoy_result *result = NULL;
+    convoy_status status = arguments->file ? convoy_result_load(arguments->file, &result, error)
+                                           : convoy_info(&result, error);
+    const char *input = convoy_result_text(result, "input");
+    if (status == CONVOY_OK && !cli_value(arguments, "input"))
+        status = cli_print(arguments, result, error);
+    else if (status == CONVOY_OK && input)
+        puts(input);
+    else if (status == CONVOY_OK)
+        status = cv_fail(error, CONVOY_BAD_INPUT, "%s: it holds no input", arguments->file);
+    convoy_result_free(result);
+    return status;
+}
+
+static convoy_status dispatch(const cli_arguments *arguments, convoy_error *error)
+{
+    if (arguments->version) {
+        printf("convoy %s\n", convoy_version());
+        return CONVOY_OK;
+    }
+    if (arguments->help) {
+        cli_print_help(arguments->command);
+        return CONVOY_OK;
+    }
+    switch (arguments->command) {
+    case COMMAND_RUN:
+        return run(arguments, error);
+    case COMMAND_CHECK:
+        return check(arguments, error);
+    default:
+        return show(arguments, error);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    convoy_error error;
+    cli_arguments arguments;
+    convoy_status status = cli_parse(argc, argv, &arguments, &error);
+    if (status == CONVOY_OK)
+        status = dispatch(&arguments, &error);
+    fflush(stdout);
+    if (status != CONVOY_OK)
+        fprintf(stderr, "convoy: %s%s\n", status == CONVOY_STOPPED ? "" : "error: ", error.message);
+    free(arguments.settings);
+    return (int)status;
+}

@@ -1,0 +1,24 @@
+/* arena.h - allocations that are all freed together. Start from a zeroed cv_arena. */
+#ifndef CV_CORE_ARENA_H
+#define CV_CORE_ARENA_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    struct cv_block *newest;
+    bool failed; /* some allocation has returned NULL, so a builder may check once, at its end */
+} cv_arena;
+
+/* Zeroed room for `count` elements, or NULL. */
+void *cv_arena_array(cv_arena *arena, size_t count, size_t element_size);
+
+/* A copy of the text, or NULL if there is no text or no memory. */
+char *cv_arena_text(cv_arena *arena, const char *text);
+
+char *cv_arena_format(cv_arena *arena, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+void cv_arena_free(cv_arena *arena);
+
+#endif

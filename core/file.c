@@ -1,0 +1,163 @@
+#include "core/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/error.h"
+
+typedef struct {
+    char text[PATH_MAX];
+} file_name;
+
+convoy_status cv_read_file(const char *path, size_t limit, cv_bytes *bytes, convoy_error *error)
+{
+    *bytes = (cv_bytes){malloc(limit + 2), 0}; /* pages past the file's end are never touched */
+    if (!bytes->data)
+        return cv_out_of_memory(error);
+    FILE *file = fopen(path, "rb");
+    if (file)
+        bytes->size = fread(bytes->data, 1, limit + 1, file);
+    bytes->data[bytes->size] = '\0';
+    convoy_status status = CONVOY_OK;
+    if (!file || ferror(file))
+        status = cv_fail(error, CONVOY_BAD_INPUT, "%s: cannot read it: %s; check the path", path,
+                         strerror(errno));
+    else if (bytes->size > limit)
+        status = cv_fail(error, CONVOY_BAD_INPUT, "%s: the file is past the limit of %zu MiB", path,
+                         limit >> 20);
+    if (file)
+        fclose(file);
+    return status;
+}
+
+static convoy_status cannot_write(const char *path, convoy_status status, convoy_error *error)
+{
+    const char *advice = errno == ENOSPC || errno == EDQUOT ? "free some space"
+                         : errno == ENOENT                  ? "create the folder"
+                                                            : "check the folder";
+    return cv_fail(error, status, "%s: cannot write it: %s; %s, or name another output file", path,
+                   strerror(errno), advice);
+}
+
+/* The file that writing to `path` should replace. A rename would otherwise destroy a symbolic
+ * link, a device, or a file that its owner has made read-only. */
+static convoy_status find_target(const char *path, file_name *target, convoy_error *error)
+{
+    struct stat facts;
+    if (!path[0])
+        return cv_fail(error, CONVOY_BAD_INPUT, "the output file's name is empty");
+    if (stat(path, &facts) != 0) {
+        if (errno != ENOENT)
+            return cannot_write(path, CONVOY_BAD_INPUT, error);
+        snprintf(target->text, sizeof target->text, "%s", path);
+        return CONVOY_OK;
+    }
+    if (!S_ISREG(facts.st_mode))
+        return cv_fail(error, CONVOY_BAD_INPUT, "%s: this is %s; name an ordinary file for output",
+                       path, S_ISDIR(facts.st_mode) ? "a folder" : "a device or a pipe");
+    if (access(path, W_OK) != 0 || !realpath(path, target->text))
+        return cannot_write(path, CONVOY_BAD_INPUT, error);
+    return CONVOY_OK;
+}
+
+/* Create a hidden file in the folder of `beside`. Not mkstemp: its files ignore the umask. */
+static int open_temporary(const char *beside, file_name *name)
+{
+    const char *slash = strrchr(beside, '/');
+    const int folder_length = slash ? (int)(slash - beside) + 1 : 0;
+    for (unsigned attempt = 0;; attempt++) {
+        snprintf(name->text, sizeof name->text, "%.*s.convoy-%ld-%u.tmp", folder_length, beside,
+                 (long)getpid(), attempt);
+        int descriptor = open(name->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor >= 0 || errno != EEXIST)
+            return descriptor;
+    }
+}
+
+static void discard(const file_name *name)
+{
+    const int cause = errno;
+    unlink(name->text);
+    errno = cause;
+}
+
+/* False, with errno set and nothing left behind, on failure. */
+static bool write_temporary(const char *beside, cv_bytes bytes, file_name *name)
+{
+    int descriptor = open_temporary(beside, name);
+    if (descriptor < 0)
+        return false;
+    size_t written = 0;
+    while (written < bytes.size) {
+        ssize_t count = write(descriptor, bytes.data + written, bytes.size - written);
+        if (count < 0 && errno != EINTR)
+            break;
+        written += count > 0 ? (size_t)count : 0;
+    }
+    if (close(descriptor) == 0 && written == bytes.size)
+        return true;
+    discard(name);
+    return false;
+}
+
+convoy_status convoy_check_output(const char *path, convoy_error *error)
+{
+    file_name target, temporary;
+    convoy_status status = find_target(path, &target, error);
+    if (status != CONVOY_OK)
+        return status;
+    char byte = 0; /* so that a full disk is found now */
+    if (!write_temporary(target.text, (cv_bytes){&byte, 1}, &temporary))
+        return cannot_write(path, CONVOY_BAD_INPUT, error);
+    discard(&temporary);
+    return CONVOY_OK;
+}
+
+convoy_status cv_replace_file(const char *path, cv_bytes bytes, convoy_error *error)
+{
+    file_name target, temporary;
+    convoy_status status = find_target(path, &target, error);
+    if (status != CONVOY_OK)
+        return status;
+    if (!write_temporary(target.text, bytes, &temporary))
+        return cannot_write(path, CONVOY_FAILED, error);
+    if (rename(temporary.text, target.text) == 0)
+        return CONVOY_OK;
+    discard(&temporary);
+    return cannot_write(path, CONVOY_FAILED, error);
+}
+
+/* Give a file a name that nothing else has. A hard link does that in one step; where there are no
+ * hard links, creating an empty file claims the name first. */
+static bool rename_unless_taken(const file_name *from, const file_name *to)
+{
+    if (link(from->text, to->text) == 0) {
+        discard(from);
+        return true;
+    }
+    int claim = errno == EEXIST ? -1 : open(to->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    return claim >= 0 && close(claim) == 0 && rename(from->text, to->text) == 0;
+}
+
+convoy_status cv_create_numbered_file(const char *stem, cv_bytes bytes, char **path,
+                                      convoy_error *error)
+{
+    file_name name, temporary;
+    snprintf(name.text, sizeof name.text, "%s.h5", stem);
+    if (!write_temporary(stem, bytes, &temporary))
+        return cannot_write(name.text, CONVOY_FAILED, error);
+    for (unsigned number = 2; !rename_unless_taken(&temporary, &name); number++) {
+        if (errno != EEXIST) {
+            discard(&temporary);
+            return cannot_write(name.text, CONVOY_FAILED, error);
+        }
+        snprintf(name.text, sizeof name.text, "%s-%u.h5", stem, number);
+    }
+    *path = strdup(name.text);
+    return *path ? CONVOY_OK : cv_out_of_memory(error);
+}

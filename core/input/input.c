@@ -1,0 +1,155 @@
+/* input.c - convoy_input: load a tree, and override its values. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/file.h"
+#include "core/input/yaml_tree.h"
+
+static convoy_status parse(const char *text, size_t length, const char *name, convoy_input **parsed,
+                           convoy_error *error)
+{
+    convoy_input *input = calloc(1, sizeof *input);
+    if (!input)
+        return cv_out_of_memory(error);
+    input->name = cv_arena_text(&input->arena, name);
+    convoy_status status =
+        input->name ? cv_parse_yaml(&input->arena, name, text, length, &input->root, error)
+                    : cv_out_of_memory(error);
+    if (status == CONVOY_OK && !input->root)
+        status = cv_fail(error, CONVOY_BAD_INPUT,
+                         "%s:1: the input is empty; start it with a line such as "
+                         "'problem: stochastic-slab'", name);
+    else if (status == CONVOY_OK && input->root->kind != CV_MAPPING)
+        status = cv_fail(error, CONVOY_BAD_INPUT,
+                         "%s:%d: the input must be lines of 'key: value', with a space after each "
+                         "colon", name, input->root->line);
+    if (status == CONVOY_OK)
+        *parsed = input;
+    else
+        convoy_input_free(input);
+    return status;
+}
+
+convoy_status convoy_input_parse(const char *text, const char *name, convoy_input **input,
+                                 convoy_error *error)
+{
+    *input = NULL;
+    return parse(text, strlen(text), name ? name : "input", input, error);
+}
+
+convoy_status convoy_input_read(const char *path, convoy_input **input, convoy_error *error)
+{
+    *input = NULL;
+    cv_bytes bytes;
+    convoy_status status = cv_read_file(path, CV_MAX_INPUT_BYTES, &bytes, error);
+    if (status == CONVOY_OK && strncmp(bytes.data, "\x89HDF", 4) == 0)
+        status = cv_fail(error, CONVOY_BAD_INPUT,
+                         "%s: this is an HDF5 file, not an input; 'convoy show' prints a result", path);
+    if (status == CONVOY_OK)
+        status = parse(bytes.data, bytes.size, path, input, error);
+    free(bytes.data);
+    return status;
+}
+
+void convoy_input_free(convoy_input *input)
+{
+    if (input)
+        cv_arena_free(&input->arena);
+    free(input);
+}
+
+/* The child that one part of a path names, or NULL. `may_add` says whether a missing child could
+ * be added: any key of a mapping, or the index one past the end of a list. */
+static cv_node *find_part(const cv_node *parent, const char *part, bool *may_add)
+{
+    uint64_t index = 0;
+    *may_add = parent->kind == CV_MAPPING;
+    if (parent->kind != CV_LIST || !cv_parse_count(part, &index))
+        return cv_node_child(parent, part);
+    *may_add = index == parent->count;
+    cv_node *child = parent->first;
+    for (; child && index > 0; index--)
+        child = child->next;
+    return child;
+}
+
+static convoy_status refuse_part(const convoy_input *input, const char *path, const cv_node *parent,
+                                 const char *part, convoy_error *error)
+{
+    if (parent->kind == CV_LIST)
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "%s: cannot set '%.200s': %s is a list of %zu, so in place of '%.60s' give "
+                       "an index, counting from 0",
+                       input->name, path, cv_node_path(parent).text, parent->count, part);
+    return cv_fail(error, CONVOY_BAD_INPUT, "%s: cannot set '%.200s': %s is a single value",
+                   input->name, path, cv_node_path(parent).text);
+}
+
+static bool is_valid_path(const char *path)
+{
+    size_t parts = 1, length = strlen(path);
+    for (const char *c = path; *c; c++)
+        parts += *c == '.';
+    return length > 0 && parts <= CV_MAX_INPUT_DEPTH && path[0] != '.' && path[length - 1] != '.' &&
+           !strstr(path, "..");
+}
+
+/* Find the node at a path, adding mappings where they are missing. */
+static convoy_status reach(convoy_input *input, const char *path, cv_node **reached,
+                           convoy_error *error)
+{
+    char *parts = cv_arena_text(&input->arena, path), *rest = NULL;
+    if (!parts)
+        return cv_out_of_memory(error);
+    cv_node *node = input->root;
+    for (char *part = strtok_r(parts, ".", &rest); part; part = strtok_r(NULL, ".", &rest)) {
+        bool may_add;
+        cv_node *child = find_part(node, part, &may_add);
+        if (!child && !may_add)
+            return refuse_part(input, path, node, part, error);
+        if (!child)
+            child = cv_node_add(&input->arena, node, CV_MAPPING,
+                                node->kind == CV_MAPPING ? part : NULL, CV_OVERRIDDEN);
+        if (!child)
+            return cv_out_of_memory(error);
+        node = child;
+    }
+    *reached = node;
+    return CONVOY_OK;
+}
+
+static void mark_overridden(cv_node *node)
+{
+    node->line = CV_OVERRIDDEN;
+    for (cv_node *child = node->first; child; child = child->next) {
+        child->parent = node;
+        mark_overridden(child);
+    }
+}
+
+convoy_status convoy_input_set(convoy_input *input, const char *path, const char *value,
+                               convoy_error *error)
+{
+    if (!is_valid_path(path))
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "%s: cannot set '%.200s': a path is keys and indices joined by single dots, "
+                       "as in materials.0.total", input->name, path);
+    cv_phrase name;
+    snprintf(name.text, sizeof name.text, "the value for '%.200s'", path);
+    cv_node *parsed = NULL, *node = NULL;
+    convoy_status status =
+        cv_parse_yaml(&input->arena, name.text, value, strlen(value), &parsed, error);
+    if (status == CONVOY_OK && !parsed)
+        return cv_fail(error, CONVOY_BAD_INPUT, "%s: %s is empty", input->name, name.text);
+    if (status == CONVOY_OK)
+        status = reach(input, path, &node, error);
+    if (status != CONVOY_OK)
+        return status;
+    parsed->key = node->key;
+    parsed->parent = node->parent;
+    parsed->next = node->next;
+    *node = *parsed;
+    mark_overridden(node);
+    return CONVOY_OK;
+}

@@ -1,0 +1,197 @@
+#include "core/input/reader.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "core/error.h"
+
+void cv_reject(cv_reader *reader, const cv_node *node, const char *format, ...)
+{
+    if (reader->status != CONVOY_OK)
+        return;
+    convoy_error problem;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(problem.message, sizeof problem.message, format, arguments);
+    va_end(arguments);
+    if (node->line == CV_OVERRIDDEN)
+        cv_set_message(reader->error, "%s, as overridden: %s", reader->name, problem.message);
+    else
+        cv_set_message(reader->error, "%s:%d: %s", reader->name, node->line, problem.message);
+    reader->status = CONVOY_BAD_INPUT;
+}
+
+static bool is_reading(cv_reader *reader)
+{
+    if (reader->status == CONVOY_OK && reader->arena->failed)
+        reader->status = cv_out_of_memory(reader->error);
+    return reader->status == CONVOY_OK;
+}
+
+static void reject_unknown_key(cv_reader *reader, const cv_node *node, const char *keys)
+{
+    const char *key = node->key;
+    cv_phrase advice = cv_suggest(keys, key);
+    if (key[0] >= '0' && key[0] <= '9' && !node->text[0])
+        advice = (cv_phrase){"write numbers with a decimal point, and with no commas"};
+    else if (strpbrk(key, ":=") && !node->text[0])
+        advice = (cv_phrase){"write 'key: value', with a space after the colon"};
+    else if (strcmp(key, "<<") == 0)
+        advice = (cv_phrase){"YAML's merge keys are not supported, so write the keys out"};
+    cv_reject(reader, node, "unknown key '%s'; %s", cv_node_path(node).text, advice.text);
+}
+
+void cv_expect_keys(cv_reader *reader, cv_node *mapping, const char *keys)
+{
+    if (!is_reading(reader))
+        return;
+    if (mapping->kind != CV_MAPPING)
+        cv_reject(reader, mapping, "%s must be a mapping, as in {%s: ...}",
+                  cv_node_path(mapping).text, cv_word_at(keys, 0).text);
+    for (cv_node *node = mapping->first; node && is_reading(reader); node = node->next) {
+        const int index = cv_word_index(keys, node->key);
+        const cv_node *first = cv_node_child(mapping, node->key);
+        if (index < 0) {
+            reject_unknown_key(reader, node, keys);
+        } else if (first != node) {
+            cv_word where = {""};
+            if (first->line != CV_OVERRIDDEN)
+                snprintf(where.text, sizeof where.text, ", here and on line %d", first->line);
+            cv_reject(reader, node, "'%s' is given twice%s; remove one", cv_node_path(node).text,
+                      where.text);
+        } else {
+            const char *proper = cv_arena_text(reader->arena, cv_word_at(keys, index).text);
+            node->key = proper ? proper : node->key;
+        }
+    }
+}
+
+static void reject_missing(cv_reader *reader, const cv_node *mapping, const char *key,
+                           const char *meaning)
+{
+    const cv_phrase path = cv_node_path(mapping);
+    cv_reject(reader, mapping, "%s has no '%s'; add it: %s", path.text[0] ? path.text : "the input",
+              key, meaning);
+}
+
+/* The scalar under a key. If it is absent, one is added with the fallback text, unless that is
+ * NULL. Returns NULL once reading has failed. */
+static cv_node *find_scalar(cv_reader *reader, cv_node *mapping, const char *key,
+                            const char *fallback, const char *meaning)
+{
+    if (!is_reading(reader))
+        return NULL;
+    cv_node *node = cv_node_child(mapping, key);
+    if (!node && !fallback) {
+        reject_missing(reader, mapping, key, meaning);
+    } else if (!node) {
+        node = cv_node_add(reader->arena, mapping, CV_SCALAR, key, mapping->line);
+        if (node)
+            node->text = cv_arena_text(reader->arena, fallback);
+    } else if (node->kind != CV_SCALAR || !node->text[0]) {
+        cv_reject(reader, node, "%s needs a single value: %s", cv_node_path(node).text, meaning);
+    }
+    return is_reading(reader) ? node : NULL;
+}
+
+static cv_node *find_number(cv_reader *reader, cv_node *mapping, const char *key,
+                            cv_number_rule rule)
+{
+    const bool absent = !cv_node_child(mapping, key) && !isnan(rule.fallback);
+    const cv_word fallback = absent ? cv_format_number(rule.fallback) : (cv_word){""};
+    return find_scalar(reader, mapping, key, absent ? fallback.text : NULL, rule.meaning);
+}
+
+static void reject_number(cv_reader *reader, const cv_node *node, const char *kind,
+                          cv_number_rule rule)
+{
+    double number;
+    const char *advice = "";
+    if (strchr(node->text, ','))
+        advice = ", with a decimal point and no commas";
+    else if (!cv_parse_number(node->text, &number))
+        advice = ", with no unit or other text";
+    cv_reject(reader, node, "%s is '%.60s', but must be a %s from %g to %g%s (%s)",
+              cv_node_path(node).text, node->text, kind, rule.low, rule.high, advice, rule.meaning);
+}
+
+static void resolve(cv_reader *reader, cv_node *node, cv_word value, bool is_literal)
+{
+    const char *text = cv_arena_text(reader->arena, value.text);
+    node->text = text ? text : node->text;
+    node->is_literal = is_literal;
+}
+
+double cv_read_number(cv_reader *reader, cv_node *mapping, const char *key, cv_number_rule rule)
+{
+    cv_node *node = find_number(reader, mapping, key, rule);
+    double value;
+    if (node && cv_parse_number(node->text, &value) && value >= rule.low && value <= rule.high) {
+        resolve(reader, node, cv_format_number(value), true);
+        return value;
+    }
+    if (node)
+        reject_number(reader, node, "number", rule);
+    return rule.low;
+}
+
+uint64_t cv_read_count(cv_reader *reader, cv_node *mapping, const char *key, cv_number_rule rule)
+{
+    cv_node *node = find_number(reader, mapping, key, rule);
+    uint64_t value;
+    if (node && cv_parse_count(node->text, &value) && (double)value >= rule.low &&
+        (double)value <= rule.high) {
+        cv_word digits;
+        snprintf(digits.text, sizeof digits.text, "%" PRIu64, value);
+        resolve(reader, node, digits, true);
+        return value;
+    }
+    if (node)
+        reject_number(reader, node, "whole number", rule);
+    return (uint64_t)rule.low;
+}
+
+int cv_read_choice(cv_reader *reader, cv_node *mapping, const char *key, const char *choices,
+                   const char *fallback)
+{
+    cv_node *node = find_scalar(reader, mapping, key, fallback, cv_suggest(choices, "").text);
+    if (!node)
+        return 0;
+    const int index = cv_word_index(choices, node->text);
+    if (index < 0) {
+        cv_reject(reader, node, "%s cannot be '%.60s'; %s", cv_node_path(node).text, node->text,
+                  cv_suggest(choices, node->text).text);
+        return 0;
+    }
+    resolve(reader, node, cv_word_at(choices, index), false);
+    return index;
+}
+
+const char *cv_read_text(cv_reader *reader, cv_node *mapping, const char *key)
+{
+    if (!cv_node_child(mapping, key))
+        return NULL;
+    const cv_node *node = find_scalar(reader, mapping, key, NULL, "one line of text");
+    return node ? node->text : NULL;
+}
+
+cv_node *cv_read_list(cv_reader *reader, cv_node *mapping, const char *key, size_t least,
+                      size_t most, const char *meaning)
+{
+    if (!is_reading(reader))
+        return NULL;
+    cv_node *list = cv_node_child(mapping, key);
+    if (!list) {
+        reject_missing(reader, mapping, key, meaning);
+    } else if (list->kind != CV_LIST) {
+        cv_reject(reader, list, "%s must be a list, with each entry on a line that starts '- ': %s",
+                  cv_node_path(list).text, meaning);
+    } else if (list->count < least || list->count > most) {
+        cv_word range;
+        snprintf(range.text, sizeof range.text, least == most ? "%zu" : "%zu to %zu", least, most);
+        cv_reject(reader, list, "%s needs %s entries, but has %zu: %s", cv_node_path(list).text,
+                  range.text, list->count, meaning);
+    }
+    return is_reading(reader) ? list : NULL;
+}

@@ -1,0 +1,119 @@
+#include "core/input/tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+cv_node *cv_node_add(cv_arena *arena, cv_node *parent, cv_node_kind kind, const char *key, int line)
+{
+    cv_node *node = cv_arena_array(arena, 1, sizeof *node);
+    if (!node)
+        return NULL;
+    *node = (cv_node){.kind = kind, .key = key, .text = "", .line = line, .parent = parent};
+    if (parent) {
+        *(parent->last ? &parent->last->next : &parent->first) = node;
+        parent->last = node;
+        parent->count++;
+    }
+    return node;
+}
+
+cv_node *cv_node_copy(cv_arena *arena, cv_node *parent, const char *key, const cv_node *original)
+{
+    cv_node *node = cv_node_add(arena, parent, original->kind, key, original->line);
+    if (!node)
+        return NULL;
+    node->text = original->text;
+    for (const cv_node *child = original->first; child; child = child->next)
+        if (!cv_node_copy(arena, node, child->key, child))
+            return NULL;
+    return node;
+}
+
+cv_node *cv_node_child(const cv_node *mapping, const char *key)
+{
+    if (!mapping || mapping->kind != CV_MAPPING)
+        return NULL;
+    cv_node *child = mapping->first;
+    while (child && !cv_same_name(child->key, key))
+        child = child->next;
+    return child;
+}
+
+void cv_node_remove(cv_node *node)
+{
+    cv_node *parent = node->parent, *previous = NULL;
+    for (cv_node *child = parent->first; child != node; child = child->next)
+        previous = child;
+    *(previous ? &previous->next : &parent->first) = node->next;
+    if (parent->last == node)
+        parent->last = previous;
+    parent->count--;
+}
+
+cv_phrase cv_node_path(const cv_node *node)
+{
+    if (!node->parent)
+        return (cv_phrase){""};
+    cv_phrase path = cv_node_path(node->parent);
+    const size_t used = strlen(path.text);
+    const char *dot = used ? "." : "";
+    if (node->key) {
+        snprintf(path.text + used, sizeof path.text - used, "%s%.60s", dot, node->key);
+    } else {
+        size_t index = 0;
+        for (const cv_node *child = node->parent->first; child != node; child = child->next)
+            index++;
+        snprintf(path.text + used, sizeof path.text - used, "%s%zu", dot, index);
+    }
+    return path;
+}
+
+static bool holds_only_scalars(const cv_node *node)
+{
+    const cv_node *child = node->first;
+    while (child && child->kind == CV_SCALAR)
+        child = child->next;
+    return !child;
+}
+
+static void print_json(FILE *stream, const cv_node *node, int indent)
+{
+    if (node->kind == CV_SCALAR) {
+        if (node->is_literal)
+            fputs(node->text, stream);
+        else
+            cv_print_json_string(stream, node->text);
+        return;
+    }
+    const bool one_line = node->parent && holds_only_scalars(node);
+    fputc(node->kind == CV_MAPPING ? '{' : '[', stream);
+    for (const cv_node *child = node->first; child; child = child->next) {
+        if (!one_line)
+            fprintf(stream, "\n%*s", indent + 2, "");
+        if (child->key) {
+            cv_print_json_string(stream, child->key);
+            fputs(": ", stream);
+        }
+        print_json(stream, child, indent + 2);
+        if (child->next)
+            fputs(one_line ? ", " : ",", stream);
+    }
+    if (!one_line)
+        fprintf(stream, "\n%*s", indent, "");
+    fputc(node->kind == CV_MAPPING ? '}' : ']', stream);
+}
+
+char *cv_node_json(const cv_node *node)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return NULL;
+    print_json(stream, node, 0);
+    const bool failed = ferror(stream);
+    if (fclose(stream) == 0 && !failed)
+        return text;
+    free(text);
+    return NULL;
+}

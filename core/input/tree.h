@@ -1,0 +1,56 @@
+/* tree.h - an input as a tree of mappings, lists and scalars, each of which knows its line. */
+#ifndef CV_CORE_INPUT_TREE_H
+#define CV_CORE_INPUT_TREE_H
+
+#include "convoy.h"
+#include "core/arena.h"
+#include "core/text.h"
+
+enum {
+    CV_MAX_INPUT_BYTES = 16 << 20,
+    CV_MAX_INPUT_VALUES = 200000, /* with aliases expanded */
+    CV_MAX_INPUT_DEPTH = 32,
+    CV_OVERRIDDEN = 0 /* the line of a value that came from convoy_input_set */
+};
+
+typedef enum {
+    CV_SCALAR,
+    CV_MAPPING,
+    CV_LIST
+} cv_node_kind;
+
+typedef struct cv_node cv_node;
+struct cv_node {
+    cv_node_kind kind;
+    const char *key;  /* in a mapping */
+    const char *text; /* of a scalar */
+    bool is_literal;  /* a reader has taken the scalar as a number or a boolean */
+    int line;
+    size_t count; /* children */
+    cv_node *parent, *first, *last, *next;
+};
+
+struct convoy_input {
+    cv_arena arena;
+    const char *name; /* for messages */
+    cv_node *root;
+};
+
+/* A new last child of `parent`, which may be NULL. The key is not copied. NULL if out of memory. */
+cv_node *cv_node_add(cv_arena *arena, cv_node *parent, cv_node_kind kind, const char *key, int line);
+
+/* A deep copy, added to `parent` under `key`. Texts are shared with the original. */
+cv_node *cv_node_copy(cv_arena *arena, cv_node *parent, const char *key, const cv_node *original);
+
+/* The child of a mapping whose key matches by cv_same_name, or NULL. */
+cv_node *cv_node_child(const cv_node *mapping, const char *key);
+
+void cv_node_remove(cv_node *node);
+
+/* The dotted path, as in "materials.0.total". */
+cv_phrase cv_node_path(const cv_node *node);
+
+/* The tree as indented JSON, or NULL if out of memory. Release it with free(). */
+char *cv_node_json(const cv_node *node);
+
+#endif

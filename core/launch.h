@@ -1,0 +1,115 @@
+/* launch.h - what passes between a scheduler and a family's compiled kernels.
+ *
+ * A kernel set is a header under events/, named NAME_kernels.h. The build compiles it once for
+ * each target, giving one cv_kernels table apiece. Schedulers see only these tables, so they are
+ * the same machine code for every family and every target.
+ */
+#ifndef CV_CORE_LAUNCH_H
+#define CV_CORE_LAUNCH_H
+
+#include "convoy_primitives.h"
+#include "core/score.h"
+
+enum {
+    CV_FREE = 0, /* the event kind of a slot with no particle */
+    CV_EVENT_COLUMN = 0,
+    CV_MAX_FIELDS = 48,
+    CV_MAX_KINDS = 16, /* CV_FREE included */
+    CV_BY_MAP = 0,
+    CV_MAX_PASSES = 4,
+    CV_LANES = 16,           /* a bank is padded with free slots to a multiple of this */
+    CV_FOLLOW_BUDGET = 1024  /* steps of one particle in one launch, so that a run can be stopped */
+};
+
+/* An event's traits. */
+enum {
+    CV_PLAIN = 0,
+    CV_COSTLY = 1,       /* worth gathering from an index map into vector lanes */
+    CV_SCORES_POINT = 2, /* sets step->point */
+    CV_SCORES_TRACK = 4  /* sets step->track */
+};
+
+/* A bank: one array for each particle field, in back-end memory. */
+typedef struct {
+    void *column[CV_MAX_FIELDS];
+} cv_columns;
+
+/* The histories that a bank still has to start, numbered from the start of the wave. A wave is
+ * whole batches of one size, or a part of one batch. */
+typedef struct {
+    uint64_t first_history; /* of the wave */
+    const uint32_t *next;   /* back-end memory: the next to be born */
+    uint32_t *next_after;   /* back-end memory: where the birth kernel leaves the new `next` */
+    uint32_t end;
+    uint32_t batch_size;
+    uint32_t sheet_bins;    /* from one batch's tally sheet to the next */
+    uint32_t replica_mask;  /* on a GPU, histories spread over this many + 1 copies of the tally */
+    uint32_t replica_bins;  /* from one such copy to the next */
+} cv_births;
+
+typedef struct {
+    uint64_t events[CV_MAX_KINDS]; /* particles handled, by kind; births under CV_FREE */
+    uint64_t lanes[CV_MAX_KINDS];  /* vector or warp lanes spent on them, idle ones included */
+} cv_event_counts;
+
+typedef struct {
+    convoy_executor *executor;
+    const void *model;
+    uint64_t seed;
+    cv_columns bank;
+    cv_births births;
+    cv_tally_view tally;
+    cv_event_counts *counts; /* back-end memory */
+} cv_launch;
+
+/* Entries `begin` to min(`end`, *count) of an index map, which ascends. With no map, the slots
+ * `begin` to `end` themselves; `begin` is then a multiple of CV_LANES. */
+typedef struct {
+    const uint32_t *map;
+    const uint64_t *count; /* back-end memory; given exactly when `map` is */
+    uint32_t begin, end;
+} cv_selection;
+
+typedef void cv_kernel(const cv_launch *launch, cv_selection selection);
+
+typedef struct {
+    const char *name;
+    int pass;
+    cv_kernel *kernel; /* takes a map of particles that wait for this event */
+} cv_event_kernel;
+
+typedef struct {
+    int field_count, kind_limit; /* kinds run from 1 to kind_limit - 1 */
+    unsigned char field_width[CV_MAX_FIELDS];
+    cv_kernel *birth;                    /* takes a map of free slots */
+    cv_kernel *follow;                   /* takes slots; runs each particle on its own */
+    cv_kernel *pass[CV_MAX_PASSES];      /* take slots; pass p is at p - 1 */
+    cv_event_kernel event[CV_MAX_KINDS]; /* by kind */
+} cv_kernels;
+
+/* One kernel set on every target. Those not built are NULL. */
+typedef struct {
+    const cv_kernels *cpu[CONVOY_VECTOR_AVX512 + 1]; /* by convoy_vector */
+    const cv_kernels *cuda;
+} cv_kernel_set;
+
+#ifdef __x86_64__
+#define CV_IF_X86(table) &table
+#else
+#define CV_IF_X86(table) NULL
+#endif
+#ifdef CV_WITH_CUDA
+#define CV_IF_CUDA(table) &table
+#else
+#define CV_IF_CUDA(table) NULL
+#endif
+
+/* Define `name##_kernels`, the cv_kernel_set of the header events/FAMILY/name_kernels.h. */
+#define CV_KERNEL_SET(name)                                                                        \
+    extern const cv_kernels cv_##name##_portable, cv_##name##_avx2, cv_##name##_avx512,            \
+        cv_##name##_cuda;                                                                          \
+    static const cv_kernel_set name##_kernels = {                                                  \
+        {NULL, &cv_##name##_portable, CV_IF_X86(cv_##name##_avx2), CV_IF_X86(cv_##name##_avx512)}, \
+        CV_IF_CUDA(cv_##name##_cuda)}
+
+#endif

@@ -1,0 +1,158 @@
+#include "core/output/print.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "core/error.h"
+
+enum {
+    MOST_ROWS = 20,
+    MOST_COLUMNS = 4,
+    COLUMN_WIDTH = 24
+};
+
+cv_phrase cv_element_text(const convoy_array *array, size_t index)
+{
+    cv_phrase phrase = {"?"};
+    if (!array || index >= array->size)
+        return phrase;
+    if (array->type == CONVOY_INTEGER)
+        snprintf(phrase.text, sizeof phrase.text, "%" PRId64, ((const int64_t *)array->data)[index]);
+    else if (array->type == CONVOY_DOUBLE)
+        phrase = cv_suffixed(cv_format_number(cv_array_number(array, index)).text, "");
+    else
+        phrase = cv_suffixed(((const char **)array->data)[index], "");
+    for (char *c = phrase.text; *c; c++)
+        *c = cv_printable(*c);
+    return phrase;
+}
+
+cv_phrase cv_result_value(const convoy_result *result, const char *name)
+{
+    return cv_element_text(convoy_result_find(result, name), 0);
+}
+
+cv_word cv_format_estimate(double mean, double error)
+{
+    cv_word word;
+    if (!isfinite(mean) || !isfinite(error) || mean == 0 || error <= 1e-12 * fabs(mean)) {
+        snprintf(word.text, sizeof word.text, "%.7g +- %.2g", mean, error);
+        return word;
+    }
+    const int mean_power = (int)floor(log10(fabs(mean))), last_power = (int)floor(log10(error)) - 1;
+    if (mean_power >= -4 && last_power <= 0 && mean_power < 7)
+        snprintf(word.text, sizeof word.text, "%.*f +- %.*f", -last_power, mean, -last_power, error);
+    else
+        snprintf(word.text, sizeof word.text, "%.*e +- %.1e",
+                 mean_power > last_power ? mean_power - last_power : 0, mean, error);
+    return word;
+}
+
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+static void print_heading(const convoy_result *result, FILE *stream)
+{
+#define VALUE(name) cv_result_value(result, name).text
+    if (convoy_result_text(result, "title"))
+        fprintf(stream, "%s\n", VALUE("title"));
+    fprintf(stream, "%s: %s histories in %s batches, seed %s%s\n", VALUE("problem"),
+            VALUE("histories"), VALUE("batches"), VALUE("seed"),
+            strcmp(VALUE("status"), "partial") == 0 ? " (partial: stopped early)" : "");
+    fprintf(stream, "%s scheduler on %s (%s, %s thread%s): %.3g s, %.3g histories/s\n",
+            VALUE("scheduler"), VALUE("backend"), VALUE("device"), VALUE("threads"),
+            convoy_result_number(result, "threads") == 1 ? "" : "s",
+            convoy_result_number(result, "transport_seconds"),
+            convoy_result_number(result, "histories_per_second"));
+    fprintf(stream, "digest %s\n\n", VALUE("digest"));
+#undef VALUE
+}
+
+static cv_phrase with_units(const convoy_array *array)
+{
+    cv_phrase phrase = cv_suffixed(array->name, "");
+    if (array->units && strcmp(array->units, "1") != 0)
+        snprintf(phrase.text, sizeof phrase.text, "%.200s [%.200s]", array->name, array->units);
+    return phrase;
+}
+
+/* The last axis runs down the page, thinned to fit, and a first axis runs across. */
+static void print_table(const convoy_result *result, const convoy_array *means,
+                        const convoy_array *errors, FILE *stream)
+{
+    const convoy_array *down = convoy_result_find(result, means->dimensions[means->rank - 1]);
+    const size_t rows = means->shape[means->rank - 1], columns = rows ? means->size / rows : 0;
+    fprintf(stream, "\n%s: %s, %s\n", with_units(means).text, or_empty(means->description),
+            or_empty(means->normalisation));
+    if (means->rank > 2 || columns > MOST_COLUMNS || !down) {
+        fprintf(stream, "  %zu values: see the HDF5 file, or --json\n", means->size);
+        return;
+    }
+    fprintf(stream, "  %12s", with_units(down).text);
+    for (size_t column = 0; means->rank == 2 && column < columns; column++) {
+        const convoy_array *across = convoy_result_find(result, means->dimensions[0]);
+        fprintf(stream, "   %s %-*s", means->dimensions[0],
+                column + 1 < columns ? COLUMN_WIDTH - 1 - (int)strlen(means->dimensions[0]) : 0,
+                cv_element_text(across, column).text);
+    }
+    const size_t stride = rows > MOST_ROWS ? (rows + MOST_ROWS / 2 - 1) / (MOST_ROWS / 2) : 1;
+    for (size_t row = 0; row < rows; row += stride) {
+        fprintf(stream, "\n  %12.6g", cv_array_number(down, row));
+        for (size_t i = row; i < means->size; i += rows)
+            fprintf(stream, "   %-*s", i + rows < means->size ? COLUMN_WIDTH : 0,
+                    cv_format_estimate(cv_array_number(means, i), cv_array_number(errors, i)).text);
+    }
+    if (stride > 1)
+        fprintf(stream, "\n  (one in %zu of %zu; the HDF5 file and --json have them all)", stride, rows);
+    fputc('\n', stream);
+}
+
+static void print_stages(const convoy_result *result, FILE *stream)
+{
+    const convoy_array *names = convoy_result_find(result, "stage");
+    const convoy_array *seconds = convoy_result_find(result, "stage_seconds");
+    if (!names)
+        return;
+    fprintf(stream, "\n  %-32s %10s %12s\n", "stage", "seconds", "launches");
+    for (size_t i = 0; i < names->size; i++)
+        fprintf(stream, "  %-32s %10.4f %12s\n", cv_element_text(names, i).text,
+                cv_array_number(seconds, i),
+                cv_element_text(convoy_result_find(result, "stage_calls"), i).text);
+}
+
+void cv_print_run(const convoy_result *result, FILE *stream)
+{
+    print_heading(result, stream);
+    for (int tables = 0; tables <= 1; tables++)
+        for (size_t i = 0; i < result->arrays.count; i++) {
+            const convoy_array *means = result->arrays.items[i];
+            const convoy_array *errors = cv_result_errors(result, means);
+            if (errors && tables && means->rank > 0)
+                print_table(result, means, errors, stream);
+            else if (errors && !tables && means->rank == 0)
+                fprintf(stream, "  %-20s %-*s %s\n", with_units(means).text, COLUMN_WIDTH,
+                        cv_format_estimate(cv_array_number(means, 0), cv_array_number(errors, 0)).text,
+                        or_empty(means->normalisation));
+        }
+    print_stages(result, stream);
+}
+
+void cv_print_attributes(const convoy_result *result, FILE *stream)
+{
+    for (size_t i = 0; i < result->attributes.count; i++) {
+        const convoy_array *attribute = result->attributes.items[i];
+        if (strcmp(attribute->name, "kind") != 0)
+            fprintf(stream, "%-16s %s\n", attribute->name, cv_element_text(attribute, 0).text);
+    }
+}
+
+convoy_status cv_finish_printing(FILE *stream, convoy_error *error)
+{
+    if (fflush(stream) != 0 || ferror(stream))
+        return cv_fail(error, CONVOY_FAILED, "cannot print the result: %s", strerror(errno));
+    return CONVOY_OK;
+}

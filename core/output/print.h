@@ -1,0 +1,26 @@
+/* print.h - the parts of a printed result that more than one kind of result uses. */
+#ifndef CV_CORE_OUTPUT_PRINT_H
+#define CV_CORE_OUTPUT_PRINT_H
+
+#include "core/output/result.h"
+#include "core/text.h"
+
+/* An element of any array, in full. Control characters in a string become '?'. */
+cv_phrase cv_element_text(const convoy_array *array, size_t index);
+
+/* The first element of the named array or attribute, or "?" if there is none. */
+cv_phrase cv_result_value(const convoy_result *result, const char *name);
+
+/* "0.37812 +- 0.00015": the mean, to the second digit of its error. */
+cv_word cv_format_estimate(double mean, double error);
+
+/* Print a result of kind "run". */
+void cv_print_run(const convoy_result *result, FILE *stream);
+
+/* Print a result's attributes, one to a line. */
+void cv_print_attributes(const convoy_result *result, FILE *stream);
+
+/* Flush, and report a failed write. */
+convoy_status cv_finish_printing(FILE *stream, convoy_error *error);
+
+#endif

@@ -1,0 +1,201 @@
+#include "core/output/result.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+#include "core/text.h"
+
+convoy_result *cv_result_new(const char *kind)
+{
+    convoy_result *result = calloc(1, sizeof *result);
+    if (kind) {
+        cv_result_set_text(result, "kind", kind);
+        cv_result_set_integer(result, "format_version", CV_FORMAT_VERSION);
+        cv_result_set_text(result, "convoy_version", CONVOY_VERSION);
+    }
+    return result;
+}
+
+convoy_status cv_result_finish(convoy_result *built, convoy_result **result, convoy_error *error)
+{
+    if (!built || built->arena.failed) {
+        convoy_result_free(built);
+        return cv_out_of_memory(error);
+    }
+    *result = built;
+    return CONVOY_OK;
+}
+
+void convoy_result_free(convoy_result *result)
+{
+    if (result)
+        cv_arena_free(&result->arena);
+    free(result);
+}
+
+static convoy_array *find_in(const cv_array_list *list, const char *name)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->items[i]->name, name) == 0)
+            return list->items[i];
+    return NULL;
+}
+
+static convoy_array *append(cv_arena *arena, cv_array_list *list)
+{
+    if (list->count == list->capacity) {
+        const size_t capacity = 2 * list->capacity + 32;
+        convoy_array **items = cv_arena_array(arena, capacity, sizeof(convoy_array *));
+        if (!items)
+            return NULL;
+        for (size_t i = 0; i < list->count; i++)
+            items[i] = list->items[i];
+        *list = (cv_array_list){items, list->count, capacity};
+    }
+    convoy_array *array = cv_arena_array(arena, 1, sizeof *array);
+    if (array)
+        list->items[list->count++] = array;
+    return array;
+}
+
+static void *copy_data(cv_arena *arena, const convoy_array *array)
+{
+    if (array->type != CONVOY_STRING) {
+        void *numbers = cv_arena_array(arena, array->size, sizeof(double));
+        return numbers && array->data ? memcpy(numbers, array->data, array->size * sizeof(double))
+                                      : numbers;
+    }
+    const char **texts = cv_arena_array(arena, array->size, sizeof *texts);
+    const char *const *originals = array->data;
+    for (size_t i = 0; texts && i < array->size; i++)
+        texts[i] = originals && originals[i] ? cv_arena_text(arena, originals[i]) : "";
+    return texts;
+}
+
+static void *put(cv_arena *arena, cv_array_list *list, convoy_array array)
+{
+    array.size = 1;
+    for (int axis = 0; axis < array.rank; axis++) {
+        arena->failed |= __builtin_mul_overflow(array.size, array.shape[axis], &array.size);
+        array.dimensions[axis] = cv_arena_text(arena, array.dimensions[axis]);
+    }
+    const char **texts[] = {&array.name, &array.units, &array.description, &array.normalisation,
+                            &array.coordinates};
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        *texts[i] = cv_arena_text(arena, *texts[i]);
+    array.data = arena->failed ? NULL : copy_data(arena, &array);
+    if (arena->failed)
+        return NULL;
+    convoy_array *place = find_in(list, array.name);
+    place = place ? place : append(arena, list);
+    if (!place)
+        return NULL;
+    *place = array;
+    return array.data;
+}
+
+void *cv_result_add(convoy_result *result, convoy_array array)
+{
+    return result ? put(&result->arena, &result->arrays, array) : NULL;
+}
+
+convoy_array cv_vector(const char *name, convoy_type type, const char *dimension, size_t length,
+                       const void *data, const char *units, const char *description)
+{
+    return (convoy_array){.name = name,
+                          .type = type,
+                          .rank = 1,
+                          .shape = {length},
+                          .dimensions = {dimension},
+                          .data = (void *)data,
+                          .units = units,
+                          .description = description};
+}
+
+void cv_result_add_index(convoy_result *result, const char *name, size_t length,
+                         const char *description)
+{
+    int64_t *index =
+        cv_result_add(result, cv_vector(name, CONVOY_INTEGER, name, length, NULL, NULL, description));
+    for (size_t i = 0; index && i < length; i++)
+        index[i] = (int64_t)i;
+}
+
+static void set_attribute(convoy_result *result, const char *name, convoy_type type, void *value)
+{
+    if (result)
+        put(&result->arena, &result->attributes,
+            (convoy_array){.name = name, .type = type, .data = value});
+}
+
+void cv_result_set_text(convoy_result *result, const char *name, const char *value)
+{
+    if (value)
+        set_attribute(result, name, CONVOY_STRING, &value);
+}
+
+void cv_result_set_integer(convoy_result *result, const char *name, int64_t value)
+{
+    set_attribute(result, name, CONVOY_INTEGER, &value);
+}
+
+void cv_result_set_number(convoy_result *result, const char *name, double value)
+{
+    set_attribute(result, name, CONVOY_DOUBLE, &value);
+}
+
+void cv_result_warn(convoy_result *result, const char *warning)
+{
+    const char *earlier = convoy_result_text(result, "warnings");
+    cv_result_set_text(result, "warnings",
+                       earlier ? cv_arena_format(&result->arena, "%s\n%s", earlier, warning) : warning);
+}
+
+const convoy_array *convoy_result_find(const convoy_result *result, const char *name)
+{
+    if (!result)
+        return NULL;
+    const convoy_array *array = find_in(&result->arrays, name);
+    return array ? array : find_in(&result->attributes, name);
+}
+
+const convoy_array *convoy_result_array(const convoy_result *result, size_t index)
+{
+    return result && index < result->arrays.count ? result->arrays.items[index] : NULL;
+}
+
+const convoy_array *convoy_result_attribute(const convoy_result *result, size_t index)
+{
+    return result && index < result->attributes.count ? result->attributes.items[index] : NULL;
+}
+
+double cv_array_number(const convoy_array *array, size_t index)
+{
+    if (!array || index >= array->size || array->type == CONVOY_STRING)
+        return NAN;
+    return array->type == CONVOY_DOUBLE ? ((const double *)array->data)[index]
+                                        : (double)((const int64_t *)array->data)[index];
+}
+
+double convoy_result_number(const convoy_result *result, const char *name)
+{
+    return cv_array_number(convoy_result_find(result, name), 0);
+}
+
+const char *convoy_result_text(const convoy_result *result, const char *name)
+{
+    const convoy_array *array = convoy_result_find(result, name);
+    return array && array->type == CONVOY_STRING && array->size ? *(const char **)array->data : NULL;
+}
+
+const convoy_array *cv_result_errors(const convoy_result *result, const convoy_array *array)
+{
+    return find_in(&result->arrays, cv_suffixed(array->name, CV_STDERR_SUFFIX).text);
+}
+
+bool cv_is_coordinate(const convoy_array *array)
+{
+    return array->rank == 1 && strcmp(array->name, array->dimensions[0]) == 0;
+}

@@ -1,0 +1,69 @@
+/* result.h - build a convoy_result: named arrays over named dimensions, and attributes.
+ *
+ * Runs, sweeps and comparisons all give this one thing, so there is one HDF5 writer, one reader and
+ * one Python view. Every dimension needs a one-dimensional array of its own name, its coordinate.
+ *
+ * Everything that is passed in is copied. Running out of memory sticks to the result, which may
+ * itself be NULL, and cv_result_finish reports it.
+ */
+#ifndef CV_CORE_OUTPUT_RESULT_H
+#define CV_CORE_OUTPUT_RESULT_H
+
+#include "convoy.h"
+#include "core/arena.h"
+
+enum {
+    CV_FORMAT_VERSION = 1
+};
+
+/* An array NAME with a NAME_stderr beside it is a physical result. */
+#define CV_STDERR_SUFFIX "_stderr"
+#define CV_BATCHES_SUFFIX "_batches"
+
+typedef struct {
+    convoy_array **items;
+    size_t count, capacity;
+} cv_array_list;
+
+struct convoy_result {
+    cv_arena arena;
+    cv_array_list arrays, attributes;
+};
+
+/* A result with no arrays, whose attributes give the format, the program's version and its `kind`.
+ * With a NULL kind it has no attributes either. */
+convoy_result *cv_result_new(const char *kind);
+
+/* Hand over a built result; or free it, and fail, if memory ran out. */
+convoy_status cv_result_finish(convoy_result *built, convoy_result **result, convoy_error *error);
+
+/* Add an array, and return its data, or NULL. `size` is worked out from the shape. With no data,
+ * numbers start as 0 and strings as "". */
+void *cv_result_add(convoy_result *result, convoy_array array);
+
+/* Describe a one-dimensional array for cv_result_add. */
+convoy_array cv_vector(const char *name, convoy_type type, const char *dimension, size_t length,
+                       const void *data, const char *units, const char *description);
+
+/* Add the coordinate 0, 1, 2 ... of a dimension. */
+void cv_result_add_index(convoy_result *result, const char *name, size_t length,
+                         const char *description);
+
+/* Add or replace an attribute. A NULL text is left out. */
+void cv_result_set_text(convoy_result *result, const char *name, const char *value);
+void cv_result_set_integer(convoy_result *result, const char *name, int64_t value);
+void cv_result_set_number(convoy_result *result, const char *name, double value);
+
+/* Add a line to the attribute "warnings". */
+void cv_result_warn(convoy_result *result, const char *warning);
+
+/* The standard errors of an array that is a physical result, or else NULL. */
+const convoy_array *cv_result_errors(const convoy_result *result, const convoy_array *array);
+
+/* An element of a numeric array. */
+double cv_array_number(const convoy_array *array, size_t index);
+
+/* Whether an array is the coordinate of its own dimension. */
+bool cv_is_coordinate(const convoy_array *array);
+
+#endif

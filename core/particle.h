@@ -1,0 +1,59 @@
+/* particle.h - turn a kernel set's two lists into its particle and its event kinds.
+ *
+ * Define these, then include this header, then write the functions:
+ *
+ *   CV_MODEL      the struct of constants that events read. It is copied to each launch.
+ *   CV_FIELDS(X)  X(type, name) for each particle field. A type is 4 or 8 bytes wide.
+ *   CV_EVENTS(X)  X(KIND, function, pass, traits) for each event, in the order of one step.
+ *
+ * Each function, and `birth`, has the form
+ *
+ *   CV_KERNEL void function(const CV_MODEL *model, cv_particle *p, cv_step *step)
+ *
+ * and sets p->event to what happens next, or to CV_FREE when the particle is gone. The hybrid
+ * scheduler fuses events of the same `pass` (1 to CV_MAX_PASSES) into one masked loop over the
+ * bank, and runs those of pass CV_BY_MAP over index maps. `traits` are from launch.h. Neither
+ * choice can change a result.
+ *
+ * A translation unit holds one kernel set, so these names need no prefix.
+ */
+#ifndef CV_CORE_PARTICLE_H
+#define CV_CORE_PARTICLE_H
+
+#include "core/launch.h"
+#include "core/random.h"
+
+/* The engine's fields come first, and `event` first of all (CV_EVENT_COLUMN). */
+#define CV_ALL_FIELDS(X)                                                                           \
+    X(uint32_t, event)    /* what the particle waits for */                                        \
+    X(uint32_t, sheet)    /* the first tally bin of its batch */                                   \
+    X(uint64_t, identity) /* a source particle's is its history number */                          \
+    X(uint64_t, draws)    /* how many times it has called cv_draw */                               \
+    CV_FIELDS(X)
+
+#define CV_DECLARE_FIELD(type, name) type name;
+typedef struct {
+    CV_ALL_FIELDS(CV_DECLARE_FIELD)
+} cv_particle;
+
+#define CV_DECLARE_KIND(kind, function, pass, traits) kind,
+enum {
+    CV_BEFORE_FIRST_KIND = CV_FREE,
+    CV_EVENTS(CV_DECLARE_KIND) CV_KIND_LIMIT
+};
+
+/* What one call of an event is given, and the scores that it leaves. */
+typedef struct {
+    uint64_t seed;
+    cv_point point; /* added if the event has the trait CV_SCORES_POINT */
+    cv_track track; /* added if it has CV_SCORES_TRACK */
+} cv_step;
+
+/* The particle's next two random numbers. Call it once per statement: C leaves the order of a
+ * call's arguments open, and compilers differ. */
+CV_KERNEL cv_uniforms cv_draw(cv_particle *p, const cv_step *step)
+{
+    return cv_uniforms_at(step->seed, p->identity, p->draws++);
+}
+
+#endif

@@ -1,0 +1,44 @@
+/* random.h - counter-based random numbers.
+ *
+ * A draw is a pure function of the seed, the particle's identity and the number of draws it has
+ * made, so it cannot depend on which slot, lane, thread or device the particle is in.
+ *
+ * The generator is Threefry2x64 (Salmon, Moraes, Dror and Shaw, SC11), from Random123. Its
+ * authors know of no statistical flaw from 14 rounds on. It needs only 64-bit adds, rotations and
+ * xors, which fill the same vector lanes as the doubles that it feeds.
+ */
+#ifndef CV_CORE_RANDOM_H
+#define CV_CORE_RANDOM_H
+
+#include "core/kernel.h"
+
+#ifndef __CUDACC__
+#define R123_USE_SSE 0 /* only Threefry is wanted, and the intrinsics headers are slow to parse */
+#endif
+#include <Random123/threefry.h>
+
+enum {
+    CV_THREEFRY_ROUNDS = 16
+};
+
+/* Two independent numbers, uniform on the open interval (0, 1), of 52 random bits each. */
+typedef struct {
+    double first, second;
+} cv_uniforms;
+
+/* The midpoint of one of 2^52 equal intervals: never 0, 1/2 or 1. */
+CV_KERNEL double cv_uniform_from_bits(uint64_t bits)
+{
+    return cv_from_bits(bits >> 12 | cv_bits(1.0)) - CV_JUST_BELOW_ONE;
+}
+
+CV_KERNEL cv_uniforms cv_uniforms_at(uint64_t seed, uint64_t identity, uint64_t draw)
+{
+    const threefry2x64_ctr_t counter = {{identity, draw}};
+    const threefry2x64_key_t key = {{seed, 0}};
+    const threefry2x64_ctr_t bits = threefry2x64_R(CV_THREEFRY_ROUNDS, counter, key);
+    const cv_uniforms u = {cv_uniform_from_bits(bits.v[0]), cv_uniform_from_bits(bits.v[1])};
+    return u;
+}
+
+#endif

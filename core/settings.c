@@ -1,0 +1,74 @@
+#include "core/settings.h"
+
+static const double max_histories = 1e15;
+
+enum {
+    LEAST_PRECISION_BATCH = 10000
+};
+
+static uint64_t least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* A run to a precision adds batches of one size until it gets there. */
+static void read_precision(cv_reader *reader, cv_node *root, cv_settings *settings)
+{
+    settings->precision = cv_read_number(
+        reader, root, "precision",
+        (cv_number_rule){1e-9, 1, CV_REQUIRED, "the relative error at which to stop, as in 1e-3"});
+    settings->longer_batches = 0;
+    if (settings->batch_size < LEAST_PRECISION_BATCH)
+        settings->batch_size = LEAST_PRECISION_BATCH;
+    const double size = (double)settings->batch_size;
+    const double most = fmin(max_histories, size * CV_MAX_BATCHES);
+    const uint64_t limit =
+        cv_read_count(reader, root, "max_histories",
+                      (cv_number_rule){size, most, most,
+                                       "where a run gives up on its precision: from one batch to a "
+                                       "million, and 'histories' / 'batches' sets their size"});
+    settings->batches = limit / settings->batch_size;
+}
+
+cv_settings cv_read_settings(cv_reader *reader, cv_node *root)
+{
+    cv_settings settings = {.title = cv_read_text(reader, root, "title")};
+    const uint64_t histories = cv_read_count(
+        reader, root, "histories",
+        (cv_number_rule){1, max_histories, 1e6, "the number of source particles"});
+    const uint64_t batches = cv_read_count(
+        reader, root, "batches",
+        (cv_number_rule){1, CV_MAX_BATCHES, 100, "the groups of histories that give the error bars"});
+    settings.seed = cv_read_count(
+        reader, root, "seed", (cv_number_rule){0, 0x1p63, 1, "the key of the random numbers"});
+    settings.batches = least(batches, histories);
+    settings.batch_size = histories / settings.batches;
+    settings.longer_batches = histories % settings.batches;
+
+    const cv_node *limit = cv_node_child(root, "max_histories");
+    if (cv_node_child(root, "precision"))
+        read_precision(reader, root, &settings);
+    else if (limit)
+        cv_reject(reader, limit,
+                  "max_histories applies only with 'precision'; add that, or use 'histories'");
+    return settings;
+}
+
+uint64_t cv_batch_start(const cv_settings *settings, uint64_t batch)
+{
+    return batch * settings->batch_size + least(batch, settings->longer_batches);
+}
+
+uint64_t cv_history_limit(const cv_settings *settings)
+{
+    return cv_batch_start(settings, settings->batches);
+}
+
+uint64_t cv_expected_histories(const cv_settings *settings)
+{
+    if (settings->precision == 0)
+        return cv_history_limit(settings);
+    /* A count with probability p needs (1 - p) / (p precision^2) histories; take p = 0.1. */
+    const double guess = 9 / (settings->precision * settings->precision);
+    return least((uint64_t)guess, cv_history_limit(settings));
+}

@@ -1,0 +1,38 @@
+/* tally.h - the storage behind score.h: allocate it, merge it, and read it as doubles.
+ *
+ * Words are laid out as [layer][replica][sheet][bin][2]. A sheet holds one batch, so that several
+ * batches can be in flight together. Replicas spread a GPU's atomics over more addresses. Layers
+ * that no score reaches are never touched, and on a CPU cost no memory.
+ */
+#ifndef CV_CORE_TALLY_H
+#define CV_CORE_TALLY_H
+
+#include "convoy_primitives.h"
+#include "core/score.h"
+
+typedef struct {
+    uint32_t bins; /* of a sheet */
+    uint32_t sheets, replicas;
+} cv_tally_shape;
+
+typedef struct {
+    convoy_executor *executor;
+    cv_tally_shape shape;
+    cv_tally_view view;
+} cv_tally;
+
+/* A zeroed tally, of under 2^26 bins in all. A failure is left in the executor. */
+cv_tally cv_tally_open(convoy_executor *executor, cv_tally_shape shape);
+void cv_tally_close(cv_tally *tally);
+
+/* Move sheets `first` to `end` of a tally in any memory into the same sheets of a host tally with
+ * one replica. A failure is left in an executor. */
+void cv_tally_drain(cv_tally *from, cv_tally *into, uint32_t first, uint32_t end);
+
+/* Set sums[bin] to the totals of one sheet of a host tally with one replica, and clear it. */
+void cv_tally_take(cv_tally *tally, uint32_t sheet, double *sums);
+
+/* Whether a score has fallen in a layer of a host tally; see CV_OVERFLOW_LAYER. */
+bool cv_tally_reached(const cv_tally *tally, int layer);
+
+#endif

@@ -1,0 +1,218 @@
+#include "core/text.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int folded(char c)
+{
+    if (c == '-' || c == ' ')
+        return '_';
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool cv_same_name(const char *a, const char *b)
+{
+    for (; *a && folded(*a) == folded(*b); a++)
+        b++;
+    return !*a && !*b;
+}
+
+/* Copy the first word of a list, and return the rest of the list. */
+static const char *take_word(const char *words, cv_word *word)
+{
+    size_t length = strcspn(words, " ");
+    size_t kept = length < sizeof word->text ? length : sizeof word->text - 1;
+    memcpy(word->text, words, kept);
+    word->text[kept] = '\0';
+    return words + length + (words[length] != '\0');
+}
+
+cv_word cv_word_at(const char *words, int index)
+{
+    cv_word word = {""};
+    for (int i = 0; i <= index; i++)
+        words = take_word(words, &word);
+    return word;
+}
+
+int cv_word_index(const char *words, const char *name)
+{
+    cv_word word;
+    for (int i = 0; *words; i++) {
+        words = take_word(words, &word);
+        if (cv_same_name(word.text, name))
+            return i;
+    }
+    return -1;
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Insertions, deletions, substitutions and swaps of neighbours (optimal string alignment). */
+static size_t edit_distance(const cv_word *first, const cv_word *second)
+{
+    const char *a = first->text, *b = second->text;
+    size_t rows = strlen(a), columns = strlen(b);
+    unsigned char d[sizeof first->text][sizeof first->text] = {{0}};
+    for (size_t i = 0; i <= rows; i++)
+        for (size_t j = 0; j <= columns; j++) {
+            size_t best = i + j;
+            if (i && j) {
+                best = smaller(d[i - 1][j], d[i][j - 1]) + 1;
+                best = smaller(best, d[i - 1][j - 1] + (folded(a[i - 1]) != folded(b[j - 1]) ? 1U : 0U));
+            }
+            if (i > 1 && j > 1 && folded(a[i - 1]) == folded(b[j - 2]) &&
+                folded(a[i - 2]) == folded(b[j - 1]))
+                best = smaller(best, d[i - 2][j - 2] + 1U);
+            d[i][j] = (unsigned char)best;
+        }
+    return d[rows][columns];
+}
+
+int cv_nearest_word(const char *words, const char *name)
+{
+    cv_word typed, word;
+    snprintf(typed.text, sizeof typed.text, "%s", name);
+    size_t length = strlen(typed.text), best = length / 3 + 1;
+    int nearest = -1, partial = -1;
+    for (int i = 0; *words; i++) {
+        words = take_word(words, &word);
+        size_t distance = edit_distance(&typed, &word);
+        if (distance < best) {
+            best = distance;
+            nearest = i;
+        }
+        if (partial < 0 && length >= 4 &&
+            (strstr(word.text, typed.text) || strstr(typed.text, word.text)))
+            partial = i;
+    }
+    return nearest >= 0 ? nearest : partial;
+}
+
+cv_phrase cv_suggest(const char *words, const char *name)
+{
+    cv_phrase phrase = {"use "};
+    int nearest = cv_nearest_word(words, name);
+    if (nearest >= 0) {
+        snprintf(phrase.text, sizeof phrase.text, "did you mean '%s'?",
+                 cv_word_at(words, nearest).text);
+        return phrase;
+    }
+    cv_word word;
+    for (bool first = true; *words; first = false) {
+        words = take_word(words, &word);
+        size_t used = strlen(phrase.text);
+        const char *separator = *words ? ", " : " or ";
+        snprintf(phrase.text + used, sizeof phrase.text - used, "%s%s", first ? "" : separator,
+                 word.text);
+    }
+    return phrase;
+}
+
+/* A program that links us may have chosen a locale with a decimal comma. */
+static locale_t enter_c_locale(void)
+{
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+static void leave_c_locale(locale_t previous)
+{
+    locale_t ours = uselocale(previous);
+    if (ours != previous)
+        freelocale(ours);
+}
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+/* Drop what YAML allows and strtod does not: '_' between digits, and the point of .nan or .inf. */
+static bool plain_number(const char *text, cv_phrase *plain)
+{
+    size_t length = 0;
+    for (const char *c = text; *c; c++) {
+        if (length + 1 == sizeof plain->text || folded(*c) == 'x')
+            return false;
+        bool separator = *c == '_' && c > text && is_digit(c[-1]) && is_digit(c[1]);
+        bool special = *c == '.' && (folded(c[1]) == 'n' || folded(c[1]) == 'i');
+        if (!separator && !special)
+            plain->text[length++] = *c;
+    }
+    plain->text[length] = '\0';
+    return length > 0;
+}
+
+bool cv_parse_number(const char *text, double *value)
+{
+    cv_phrase plain;
+    if (!plain_number(text, &plain))
+        return false;
+    char *end;
+    locale_t previous = enter_c_locale();
+    *value = strtod(plain.text, &end) + 0.0; /* -0 becomes 0 */
+    leave_c_locale(previous);
+    return *end == '\0';
+}
+
+bool cv_parse_count(const char *text, uint64_t *value)
+{
+    cv_phrase plain;
+    if (plain_number(text, &plain) && plain.text[strspn(plain.text, "0123456789")] == '\0') {
+        errno = 0;
+        *value = strtoull(plain.text, NULL, 10);
+        return errno == 0 && *value <= INT64_MAX;
+    }
+    double number;
+    if (!cv_parse_number(text, &number) || !(number >= 0 && number < 0x1p53))
+        return false;
+    *value = (uint64_t)number;
+    return (double)*value == number;
+}
+
+cv_word cv_format_number(double value)
+{
+    cv_word word;
+    locale_t previous = enter_c_locale();
+    for (int digits = 15; digits <= 17; digits++) {
+        snprintf(word.text, sizeof word.text, "%.*g", digits, value);
+        if (strtod(word.text, NULL) == value)
+            break;
+    }
+    leave_c_locale(previous);
+    return word;
+}
+
+char cv_printable(char c)
+{
+    if ((unsigned char)c < ' ' || c == '\x7f')
+        return '?';
+    return c;
+}
+
+void cv_print_json_string(FILE *stream, const char *text)
+{
+    fputc('"', stream);
+    for (const char *c = text; *c; c++) {
+        if (*c == '"' || *c == '\\')
+            fprintf(stream, "\\%c", *c);
+        else if (cv_printable(*c) != *c)
+            fprintf(stream, "\\u%04x", (unsigned)*c);
+        else
+            fputc(*c, stream);
+    }
+    fputc('"', stream);
+}
+
+cv_phrase cv_suffixed(const char *text, const char *suffix)
+{
+    cv_phrase phrase;
+    snprintf(phrase.text, sizeof phrase.text, "%s%s", text, suffix);
+    return phrase;
+}

@@ -1,0 +1,38 @@
+/* transport.h - what the run loop needs from a back end: carry a range of histories to their end.
+ *
+ * How that is done cannot change the tally, so the run loop knows nothing of it.
+ */
+#ifndef CV_CORE_TRANSPORT_H
+#define CV_CORE_TRANSPORT_H
+
+#include "convoy.h"
+#include "core/tally.h"
+
+/* Whole batches of one size, scored in sheets 0, 1, 2 ..., or a part of one batch, in sheet 0. */
+typedef struct {
+    uint64_t first_history;
+    uint32_t histories;  /* at most CV_MAX_WAVE */
+    uint32_t batch_size; /* equal to `histories` for a part of a batch */
+} cv_wave;
+
+enum {
+    CV_MAX_WAVE = 1 << 30
+};
+
+/* Called often, on the thread that runs the wave, with the number of its histories that have
+ * started. Returning false abandons the wave. */
+typedef struct {
+    bool (*keep_going)(void *context, uint64_t started);
+    void *context;
+} cv_watch;
+
+typedef struct cv_transport cv_transport;
+struct cv_transport {
+    /* Add a wave's scores to `tally`. After CONVOY_STOPPED or a failure, run no more waves. */
+    convoy_status (*run)(cv_transport *transport, cv_wave wave, cv_watch watch,
+                         convoy_error *error);
+    cv_tally *tally;     /* on the host, with one replica */
+    uint32_t least_wave; /* a shorter wave would leave threads or banks idle */
+};
+
+#endif

@@ -1,0 +1,174 @@
+/* convoy.h - the C interface of Convoy, an event-based particle transport engine.
+ *
+ * Read an input, run it, and look at or save the result; examples/run_case1a.c does all three.
+ *
+ * A function that can fail returns a status, and on failure writes one sentence to `error`, which
+ * may be NULL. Nothing here exits or prints unasked, and there is no global state, so threads may
+ * run problems at once. Whatever a function hands out is freed by the matching *_free, which
+ * accepts NULL.
+ */
+#ifndef CONVOY_H
+#define CONVOY_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "convoy_primitives.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#define CONVOY_VERSION "0.1.0"
+
+/* These are also the command line's exit statuses. */
+typedef enum {
+    CONVOY_OK = 0,
+    CONVOY_FAILED = 1,    /* memory, the disk, the device */
+    CONVOY_BAD_INPUT = 2, /* an input, an option or a path that cannot be used */
+    CONVOY_STOPPED = 3    /* ended early; there may be a partial result */
+} convoy_status;
+
+typedef struct {
+    char message[1024];
+} convoy_error;
+
+/* The version of the library that is loaded. */
+const char *convoy_version(void);
+
+/* ---- Input (docs/input.md) ---------------------------------------------------------------- */
+
+typedef struct convoy_input convoy_input;
+
+/* Parse a YAML or JSON file, or text that messages will call `name`. Keys and values are checked
+ * later, by convoy_check or convoy_run. */
+convoy_status convoy_input_read(const char *path, convoy_input **input, convoy_error *error);
+convoy_status convoy_input_parse(const char *text, const char *name, convoy_input **input,
+                                 convoy_error *error);
+
+/* Override one value by dotted path, as in ("materials.0.total", "2"). `value` is YAML. */
+convoy_status convoy_input_set(convoy_input *input, const char *path, const char *value,
+                               convoy_error *error);
+
+void convoy_input_free(convoy_input *input);
+
+/* Validate without running. If `resolved` is not NULL, it receives the input as JSON with every
+ * default filled in; release that with free(). */
+convoy_status convoy_check(const convoy_input *input, char **resolved, convoy_error *error);
+
+/* ---- Running ------------------------------------------------------------------------------ */
+
+typedef enum {
+    CONVOY_SCHEDULER_AUTO,
+    CONVOY_SCHEDULER_HISTORY,
+    CONVOY_SCHEDULER_EVENT,
+    CONVOY_SCHEDULER_EVENT_CLASSIC,
+    CONVOY_SCHEDULER_HYBRID
+} convoy_scheduler;
+
+typedef enum {
+    CONVOY_BACKEND_AUTO,
+    CONVOY_BACKEND_CPU,
+    CONVOY_BACKEND_CUDA
+} convoy_backend;
+
+typedef struct {
+    double fraction; /* of the work, from 0 to 1; an estimate when running to a precision */
+    double seconds;  /* so far */
+} convoy_progress;
+
+/* How to run. None of it can change a result. All zeros, or NULL, means the defaults; use
+ * designated initialisers, since later versions add members. */
+typedef struct {
+    convoy_scheduler scheduler;
+    convoy_backend backend;
+    convoy_vector vector;
+    int threads;        /* 0: one for each processor that this process may use */
+    uint32_t bank_size; /* particles in flight in one bank; 0: chosen for the back end */
+    bool profile;       /* also time each kernel and primitive, which slows the run */
+    /* Called on the calling thread about ten times a second. Return false to stop the run. */
+    bool (*progress)(void *context, const convoy_progress *progress);
+    void *context;
+} convoy_options;
+
+/* Set a member from text, as the command line does: ("scheduler", "event"), ("threads", "4"),
+ * and likewise "backend", "vector" and "bank_size". */
+convoy_status convoy_options_set(convoy_options *options, const char *name, const char *value,
+                                 convoy_error *error);
+
+typedef struct convoy_result convoy_result;
+
+/* Run a problem. With CONVOY_STOPPED, *result holds the batches that finished, or is NULL if none
+ * did. With any other failure it is NULL. */
+convoy_status convoy_run(const convoy_input *input, const convoy_options *options,
+                         convoy_result **result, convoy_error *error);
+
+/* What was built in and what this machine offers, as the attributes of a result. */
+convoy_status convoy_info(convoy_result **info, convoy_error *error);
+
+/* ---- Results (docs/output.md) ------------------------------------------------------------- */
+
+/* A result is what its HDF5 file is: named arrays over named dimensions, and attributes. */
+
+enum {
+    CONVOY_MAX_RANK = 16
+};
+
+typedef enum {
+    CONVOY_DOUBLE,  /* double */
+    CONVOY_INTEGER, /* int64_t */
+    CONVOY_STRING   /* const char *, in UTF-8 */
+} convoy_type;
+
+/* An array or, with rank 0, a scalar or an attribute. The result owns everything here. */
+typedef struct {
+    const char *name;
+    convoy_type type;
+    int rank;
+    size_t shape[CONVOY_MAX_RANK];
+    const char *dimensions[CONVOY_MAX_RANK]; /* each is also the name of its coordinate array */
+    size_t size;                             /* the product of the shape */
+    void *data;                              /* in C order */
+    const char *units, *description, *normalisation; /* NULL where they do not apply */
+    const char *coordinates; /* further coordinate arrays, separated by spaces; or NULL */
+} convoy_array;
+
+/* These return NULL for an unknown name, or past the last index. */
+const convoy_array *convoy_result_find(const convoy_result *result, const char *name);
+const convoy_array *convoy_result_array(const convoy_result *result, size_t index);
+const convoy_array *convoy_result_attribute(const convoy_result *result, size_t index);
+
+/* The first element of a numeric array or attribute, as in "reflection" or "reflection_stderr";
+ * NaN if there is none. */
+double convoy_result_number(const convoy_result *result, const char *name);
+
+/* The first element of a string array or attribute, as in "digest"; NULL if there is none. */
+const char *convoy_result_text(const convoy_result *result, const char *name);
+
+/* Print a summary for people, or one JSON object. */
+convoy_status convoy_result_print(const convoy_result *result, FILE *stream, convoy_error *error);
+convoy_status convoy_result_print_json(const convoy_result *result, FILE *stream,
+                                       convoy_error *error);
+
+/* Whether a result could be saved at `path`. Ask before a long run. */
+convoy_status convoy_check_output(const char *path, convoy_error *error);
+
+/* Write an HDF5 file under a temporary name, then rename it to `path`, replacing any file there. */
+convoy_status convoy_result_save(const convoy_result *result, const char *path,
+                                 convoy_error *error);
+
+/* Save as the first of STEM.h5, STEM-2.h5, STEM-3.h5 ... that does not exist, even if other
+ * processes are doing the same. `path` receives that name; release it with free(). */
+convoy_status convoy_result_save_new(const convoy_result *result, const char *stem, char **path,
+                                     convoy_error *error);
+
+convoy_status convoy_result_load(const char *path, convoy_result **result, convoy_error *error);
+
+void convoy_result_free(convoy_result *result);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

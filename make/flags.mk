@@ -1,0 +1,47 @@
+# Compiler and linker flags.
+
+, := ,
+VERSION := $(shell sed -n 's/^.define CONVOY_VERSION "\(.*\)"/\1/p' include/convoy.h)
+IS_CLANG := $(findstring clang,$(shell $(CC) --version 2>/dev/null))
+IS_X86 := $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null))
+
+PACKAGES := hdf5 yaml-0.1
+PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
+PACKAGE_LIBS := -lhdf5_hl $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
+
+PREPROCESS := -I. -Iinclude -D_GNU_SOURCE $(PACKAGE_CFLAGS) $(CPPFLAGS)
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(,)undefined$(,)float-cast-overflow -fno-sanitize-recover=all)
+
+# These come after CFLAGS, because the bits of every result rest on them. gcc's SLP vectoriser can
+# fuse a multiply and an add even with contraction off.
+EXACT := -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math \
+	$(if $(IS_CLANG),,-fno-tree-slp-vectorize)
+ALL_CFLAGS = -std=gnu11 $(PREPROCESS) $(WARNINGS) $(CFLAGS) $(EXACT) $(SANITIZERS) \
+	-fopenmp -fPIC -fvisibility=hidden -MMD -MP
+
+# Kernels are compiled once for each CPU target; convoy_widest_vector() tests for the same features.
+TARGETS := portable $(if $(IS_X86),avx2 avx512)
+TARGET_FLAGS_avx2 := -mavx2 -mbmi2
+TARGET_FLAGS_avx512 := $(TARGET_FLAGS_avx2) -mavx512f -mavx512dq -mavx512vl -mavx512bw \
+	-mprefer-vector-width=512
+# gcc's passes that move work under branches would undo the selects that make a loop vectorise.
+KERNEL_FLAGS := $(if $(SANITIZE),,-O3) \
+	$(if $(IS_CLANG),,-fno-tree-pre -fno-thread-jumps -fno-tree-sink -fno-split-paths)
+vector_report = $(if $(IS_CLANG),-fsave-optimization-record -foptimization-record-passes=loop-vectorize \
+	-foptimization-record-file=$(1),-fopt-info-vec-all=$(1))
+
+LIBS = $(PACKAGE_LIBS) $(CUDA_LIBS) -lm
+LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -fopenmp
+
+ifeq ($(CUDA),1)
+PREPROCESS += -DCV_WITH_CUDA
+CUDA_HOME ?= $(dir $(realpath $(shell command -v $(NVCC))))..
+# Machine code for each capability, and PTX for the last, which newer cards compile when they load it.
+NVCC_FLAGS := -std=c++17 -O2 --fmad=false -I. -Iinclude $(CPPFLAGS) -DCV_WITH_CUDA -MMD -MP \
+	-Xcompiler -fPIC,-fvisibility=hidden $(if $(WERROR),-Werror all-warnings) \
+	$(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+	-gencode arch=compute_$(lastword $(CUDA_ARCH)),code=compute_$(lastword $(CUDA_ARCH))
+# The static runtime looks for the driver only when asked, so the program starts without one.
+CUDA_LIBS := -L$(CUDA_HOME)/lib64 -L$(CUDA_HOME)/lib -lcudart_static -lstdc++ -ldl -lrt -lpthread
+endif
