@@ -42,7 +42,7 @@ convoy_status convoy_info(convoy_result **info, convoy_error *error)
 #else
     cv_result_set_text(built, "compiler", "gcc " __VERSION__);
 #endif
-    cv_result_set_text(built, "hdf5", H5_VERS_INFO + sizeof "HDF5 library version:");
+    cv_result_set_text(built, "hdf5", &H5_VERS_INFO[sizeof "HDF5 library version:"]);
     cv_result_set_text(built, "libyaml", yaml_get_version_string());
     return cv_result_finish(built, info, error);
 }

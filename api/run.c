@@ -51,9 +51,6 @@ convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *op
         cv_result_set_number(built, "setup_seconds", setup_seconds);
         cv_result_set_number(built, "transport_seconds", seconds);
         cv_result_set_number(built, "histories_per_second", (double)statistics.histories / seconds);
-        if (cv_tally_reached(cv_engine_transport(engine)->tally, CV_UNDERFLOW_LAYER))
-            cv_result_warn(built, "some scores were below 1e-101, and lost digits; results that "
-                                  "small cannot be trusted");
         if (cv_result_finish(built, result, error) != CONVOY_OK)
             status = CONVOY_FAILED;
     }

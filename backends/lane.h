@@ -1,7 +1,6 @@
 /* lane.h - what every target does with one particle, generated from a kernel set's lists.
  *
- * Include it after the kernel set. A target adds only its loops, and defines CV_TARGET_PASS(pass):
- * the pass in which it runs the events that a family lists under `pass`.
+ * Include it after the kernel set. A target adds only its loops.
  */
 #ifndef CV_BACKENDS_LANE_H
 #define CV_BACKENDS_LANE_H
@@ -34,7 +33,7 @@ static_assert((int)CV_KIND_LIMIT <= (int)CV_MAX_KINDS, "too many event kinds");
 #define KIND_BIT(kind) ((uint32_t)1 << (kind))
 #define ALL_KINDS (KIND_BIT(CV_KIND_LIMIT) - 2)
 
-#define CV_KIND_IF_IN_PASS(kind, function, pass, traits) | (CV_TARGET_PASS(pass) == wanted ? KIND_BIT(kind) : 0)
+#define CV_KIND_IF_IN_PASS(kind, function, pass, traits) | ((pass) == wanted ? KIND_BIT(kind) : 0)
 CV_KERNEL uint32_t kinds_in_pass(int wanted)
 {
     return 0 CV_EVENTS(CV_KIND_IF_IN_PASS);
@@ -48,7 +47,7 @@ CV_KERNEL bool has_trait(int kind, int trait)
 
 CV_KERNEL cv_step empty_step(uint64_t seed)
 {
-    const cv_step step = {seed, {0, 0}, {0, 0, 0, 0, 0}};
+    const cv_step step = {seed, false, {0, 0}, {0, 0}, {0, 0, 0, 0, 0}};
     return step;
 }
 
@@ -61,33 +60,47 @@ CV_KERNEL void run_event(int kind, const CV_MODEL *model, cv_particle *p, cv_ste
 }
 
 /* Run one event and add its scores at once. Returns the tally layers that it used. */
-CV_KERNEL uint32_t run_and_score(int kind, const CV_MODEL *model, uint64_t seed,
-                                 const cv_tally_view *tally, cv_particle *p)
+CV_KERNEL uint32_t run_and_score(int kind, const CV_MODEL *model, const cv_tally_view *tally,
+                                 cv_particle *p, cv_step *step)
 {
-    cv_step step = empty_step(seed);
     uint32_t marks = 0;
-    run_event(kind, model, p, &step);
+    step->point = empty_step(0).point;
+    step->track = empty_step(0).track;
+    run_event(kind, model, p, step);
     if (has_trait(kind, CV_SCORES_POINT)) {
-        const cv_deposit deposit = cv_deposit_point(tally, p->sheet, step.point);
-        cv_tally_add(tally, deposit.first, deposit.head);
+        const cv_deposit deposit = cv_deposit_point(tally, p->sheet, step->point);
+        cv_tally_add(tally, deposit.word[0], (int64_t)deposit.sum[0]);
         marks |= deposit.mark;
     }
     if (has_trait(kind, CV_SCORES_TRACK)) {
-        const cv_deposit deposit = cv_deposit_track(tally, p->sheet, step.track);
-        cv_tally_add_span(tally, deposit);
+        const cv_deposit deposit = cv_deposit_track(tally, p->sheet, step->track);
+        for (int end = 0; end < 2; end++) {
+            cv_tally_add(tally, deposit.word[end], (int64_t)deposit.sum[end]);
+            cv_tally_add(tally, (uint64_t)deposit.word[end] + 1, (int64_t)deposit.step[end]);
+        }
         marks |= deposit.mark;
     }
     return marks;
 }
 
+CV_KERNEL void draw_next(const cv_particle *p, cv_step *step)
+{
+    step->ahead = cv_uniforms_at(step->seed, p->identity, p->draws);
+    step->has_drawn_ahead = true;
+}
+
 #define CV_RUN_IF_WAITING(kind, function, pass, traits)                                            \
     if ((kinds & KIND_BIT(kind)) && p->event == (kind)) {                                          \
-        marks |= run_and_score(kind, model, seed, tally, p);                                       \
+        marks |= run_and_score(kind, model, tally, p, step); \
+        if (draw_early && ((traits)&CV_DRAWS)) \
+            draw_next(p, step); \
         counts[kind]++;                                                                            \
     }
-/* Run, in their listed order, each of the events in `kinds` that the particle comes to. */
-CV_KERNEL uint32_t run_and_score_all(uint32_t kinds, const CV_MODEL *model, uint64_t seed,
-                                     const cv_tally_view *tally, cv_particle *p, uint32_t *counts)
+/* Run, in their listed order, each of the events in `kinds` that the particle comes to.
+ * `draw_early` makes each draw before it is due, while the processor waits on other work; the
+ * step must then stay with this particle. */
+CV_KERNEL uint32_t run_and_score_all(uint32_t kinds, bool draw_early, const CV_MODEL *model,
+                                     const cv_tally_view *tally, cv_particle *p, cv_step *step, uint32_t *counts)
 {
     uint32_t marks = 0;
     CV_EVENTS(CV_RUN_IF_WAITING)
@@ -103,7 +116,7 @@ CV_KERNEL uint32_t birth_count(const cv_births *births, cv_selection selection)
 
 #define CV_CLEAR_FIELD(type, name) p.name = 0;
 /* The source particle of the history at `offset` in its wave. */
-CV_KERNEL cv_particle newborn(const CV_MODEL *model, uint64_t seed, const cv_births *births,
+CV_KERNEL cv_particle newborn(const CV_MODEL *model, cv_step step, const cv_births *births,
                               uint32_t offset)
 {
     cv_particle p;
@@ -113,20 +126,19 @@ CV_KERNEL cv_particle newborn(const CV_MODEL *model, uint64_t seed, const cv_bir
     p.sheet = (uint32_t)(int32_t)batch * births->sheet_bins +
               (offset & births->replica_mask) * births->replica_bins;
     p.identity = births->first_history + offset;
-    cv_step step = empty_step(seed);
     birth(model, &p, &step);
     return p;
 }
 
-/* The table of a target that has defined birth_kernel, follow_kernel, pass_kernel_1 to 4, and
- * FUNCTION_kernel for each event. CV_TABLE, its name, comes from the build. */
+/* The table of a target that has defined birth_kernel, fused_kernel, and FUNCTION_kernel for each
+ * event. CV_TABLE, its name, comes from the build. */
 #define CV_FIELD_WIDTH(type, name) sizeof(type),
-#define CV_EVENT_ENTRY(kind, function, pass, traits) {#function, CV_TARGET_PASS(pass), function##_kernel},
-#define CV_KERNEL_TABLE                                                                            \
+#define CV_EVENT_ENTRY(kind, function, pass, traits) {#function, (pass) != CV_BY_MAP, function##_kernel},
+#define CV_KERNEL_TABLE(follow_kernel)                                                                      \
     {                                                                                              \
-        FIELD_COUNT, CV_KIND_LIMIT, {CV_ALL_FIELDS(CV_FIELD_WIDTH)}, birth_kernel, follow_kernel,  \
-            {pass_kernel_1, pass_kernel_2, pass_kernel_3, pass_kernel_4},                          \
-            {{"birth", CV_BY_MAP, birth_kernel}, CV_EVENTS(CV_EVENT_ENTRY)},                       \
+        FIELD_COUNT, CV_KIND_LIMIT, {CV_ALL_FIELDS(CV_FIELD_WIDTH)}, follow_kernel,  \
+            fused_kernel,                          \
+            {{"birth", false, birth_kernel}, CV_EVENTS(CV_EVENT_ENTRY)},                       \
     }
 
 #endif

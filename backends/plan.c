@@ -6,7 +6,7 @@
 #include "core/text.h"
 
 enum {
-    THREAD_BANK_SIZE = 256,         /* with its score queue, this stays in the L1 cache */
+    THREAD_BANK_SIZE = 1024, /* stays in the L2 cache, and spreads the fixed cost of a step */
     LARGEST_THREAD_BANK = 1 << 14,  /* above this, threads share one bank */
     CLASSIC_BANK_SIZE = 1 << 18,
     GPU_BANK_SIZE = 1 << 22,
@@ -16,7 +16,10 @@ enum {
     MAX_SHEETS = 1024,
     BINS_IN_FLIGHT = 1 << 16,       /* over all sheets, unless one sheet is larger */
     GPU_BINS_IN_FLIGHT = 1 << 19,   /* over all sheets and replicas, likewise */
-    MAX_REPLICAS = 32,
+    GPU_REPLICAS = 32,
+    CPU_REPLICAS = 8, /* so that an addition need not wait for the last one to the same word */
+    REPLICATED_BINS = 1024, /* over all replicas of a sheet: a third of the L1 cache */
+    HISTORIES_PER_REPLICATED_BIN = 16, /* so that merging replicas costs little beside transport */
     THREAD_TALLY_BINS = 1 << 22     /* over all threads; above this they share one tally */
 };
 
@@ -91,8 +94,9 @@ static cv_tally_shape choose_tally(const cv_problem *problem, bool gpu)
     const uint32_t bins = problem->bins;
     const uint32_t batches = at_most(problem->settings.batches, MAX_SHEETS);
     cv_tally_shape shape = {bins, bins < BINS_IN_FLIGHT ? at_most(BINS_IN_FLIGHT / bins, batches) : 1, 1};
-    while (gpu && shape.replicas < MAX_REPLICAS &&
-           (uint64_t)2 * shape.replicas * shape.sheets * bins <= GPU_BINS_IN_FLIGHT)
+    const uint64_t replica_bins = gpu ? (uint64_t)shape.sheets * bins : bins;
+    const uint64_t room = gpu ? GPU_BINS_IN_FLIGHT : at_most(problem->settings.batch_size / HISTORIES_PER_REPLICATED_BIN, REPLICATED_BINS);
+    while (shape.replicas < (gpu ? GPU_REPLICAS : CPU_REPLICAS) && 2 * replica_bins * shape.replicas <= room)
         shape.replicas *= 2;
     return shape;
 }
@@ -117,7 +121,7 @@ convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *optio
     plan->schedule.bank_size = at_most(plan->schedule.bank_size, cv_history_limit(&problem->settings));
     plan->tally = choose_tally(problem, gpu);
     const uint64_t bins_apart = (uint64_t)plan->threads * plan->tally.sheets * plan->tally.bins;
-    plan->thread_tallies = gpu || (plan->threads > 1 && (plan->tally.bins <= BINS_IN_FLIGHT ||
+    plan->thread_tallies = gpu || plan->tally.replicas > 1 || (plan->threads > 1 && (plan->tally.bins <= BINS_IN_FLIGHT ||
                                                          bins_apart <= THREAD_TALLY_BINS));
     return CONVOY_OK;
 }

@@ -1,7 +1,6 @@
 #include "backends/profile.h"
 
 #include "core/output/result.h"
-#include "core/text.h"
 
 void cv_profile_step(cv_profile *profile, uint32_t population)
 {
@@ -16,30 +15,10 @@ void cv_profile_step(cv_profile *profile, uint32_t population)
     profile->population[profile->samples++] = population;
 }
 
-static cv_phrase stage_name(const cv_kernels *kernels, int stage)
-{
-    cv_phrase name = {""};
-    if (stage >= CV_STAGE_FOLLOW) {
-        const char *names = "follow select stencil reduce scan scatter compact";
-        snprintf(name.text, sizeof name.text, "%s", cv_word_at(names, stage - CV_STAGE_FOLLOW).text);
-        return name;
-    }
-    /* A fused pass is named after its events, as in "collision+boundary". */
-    for (int kind = 0; kind < kernels->kind_limit; kind++) {
-        const cv_event_kernel *event = &kernels->event[kind];
-        size_t used = strlen(name.text);
-        if (kind == stage ||
-            (event->pass != CV_BY_MAP && CV_STAGE_FIRST_PASS + event->pass - 1 == stage))
-            snprintf(name.text + used, sizeof name.text - used, "%s%s", used ? "+" : "",
-                     event->name);
-    }
-    return name;
-}
-
 static void report_stages(convoy_result *result, const cv_kernels *kernels,
                           const cv_profile *profile)
 {
-    cv_phrase texts[CV_STAGES];
+    static const char *const others[CV_STAGES - CV_MAX_KINDS] = {"fused", "follow", "select", "stencil", "reduce", "scan", "scatter", "compact"};
     const char *names[CV_STAGES], *kinds[CV_STAGES];
     double seconds[CV_STAGES];
     uint64_t calls[CV_STAGES];
@@ -47,8 +26,7 @@ static void report_stages(convoy_result *result, const cv_kernels *kernels,
     for (int stage = 0; stage < CV_STAGES; stage++) {
         if (!profile->calls[stage])
             continue;
-        texts[n] = stage_name(kernels, stage);
-        names[n] = texts[n].text;
+        names[n] = stage < CV_MAX_KINDS ? kernels->event[stage].name : others[stage - CV_MAX_KINDS];
         kinds[n] = stage > CV_STAGE_FOLLOW ? "primitive" : "kernel";
         seconds[n] = profile->seconds[stage];
         calls[n++] = profile->calls[stage];

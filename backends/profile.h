@@ -6,8 +6,8 @@
 
 /* A stage is a kernel or a primitive. Stages below CV_MAX_KINDS are the events of those kinds. */
 enum {
-    CV_STAGE_FIRST_PASS = CV_MAX_KINDS,
-    CV_STAGE_FOLLOW = CV_STAGE_FIRST_PASS + CV_MAX_PASSES,
+    CV_STAGE_FUSED = CV_MAX_KINDS,
+    CV_STAGE_FOLLOW,
     CV_STAGE_SELECT,
     CV_STAGE_STENCIL,
     CV_STAGE_REDUCE,

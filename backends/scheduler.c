@@ -107,24 +107,14 @@ static void refill(cv_loop *loop)
     births->next_after = &loop->cursors[first_is_current];
 }
 
-static void step_events(const cv_loop *loop)
-{
-    for (int kind = 1; kind < loop->bank.kernels->kind_limit; kind++)
-        run_by_map(loop, kind);
-}
-
-static void step_hybrid(const cv_loop *loop)
+static void step_events(const cv_loop *loop, bool fuse)
 {
     const cv_kernels *kernels = loop->bank.kernels;
-    unsigned passes_run = 0;
-    for (int kind = 1; kind < kernels->kind_limit; kind++) {
-        const int pass = kernels->event[kind].pass;
-        if (pass == CV_BY_MAP)
+    if (fuse)
+        launch(loop, CV_STAGE_FUSED, kernels->fused, all_slots(loop));
+    for (int kind = 1; kind < kernels->kind_limit; kind++)
+        if (!(fuse && kernels->event[kind].is_fused))
             run_by_map(loop, kind);
-        else if (!(passes_run >> pass & 1))
-            launch(loop, CV_STAGE_FIRST_PASS + pass - 1, kernels->pass[pass - 1], all_slots(loop));
-        passes_run |= 1U << pass;
-    }
 }
 
 /* Advance every particle. Returns a rough measure of the work, in slots stepped. */
@@ -137,10 +127,7 @@ static uint64_t step(const cv_loop *loop, bool draining)
         launch(loop, CV_STAGE_FOLLOW, loop->bank.kernels->follow, all_slots(loop));
         return extent * CV_FOLLOW_BUDGET;
     }
-    if (scheduler == CONVOY_SCHEDULER_HYBRID)
-        step_hybrid(loop);
-    else
-        step_events(loop);
+    step_events(loop, scheduler == CONVOY_SCHEDULER_HYBRID);
     return extent + CV_LANES;
 }
 

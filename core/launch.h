@@ -16,7 +16,7 @@ enum {
     CV_MAX_FIELDS = 48,
     CV_MAX_KINDS = 16, /* CV_FREE included */
     CV_BY_MAP = 0,
-    CV_MAX_PASSES = 4,
+    CV_MAX_PASSES = 6,
     CV_LANES = 16,           /* a bank is padded with free slots to a multiple of this */
     CV_FOLLOW_BUDGET = 1024  /* steps of one particle in one launch, so that a run can be stopped */
 };
@@ -26,7 +26,8 @@ enum {
     CV_PLAIN = 0,
     CV_COSTLY = 1,       /* worth gathering from an index map into vector lanes */
     CV_SCORES_POINT = 2, /* sets step->point */
-    CV_SCORES_TRACK = 4  /* sets step->track */
+    CV_SCORES_TRACK = 4, /* sets step->track */
+    CV_DRAWS = 8 /* calls cv_draw; if it opens a pass, that draw is made in a loop of its own */
 };
 
 /* A bank: one array for each particle field, in back-end memory. */
@@ -43,7 +44,7 @@ typedef struct {
     uint32_t end;
     uint32_t batch_size;
     uint32_t sheet_bins;    /* from one batch's tally sheet to the next */
-    uint32_t replica_mask;  /* on a GPU, histories spread over this many + 1 copies of the tally */
+    uint32_t replica_mask;  /* histories spread over this many + 1 copies of the tally */
     uint32_t replica_bins;  /* from one such copy to the next */
 } cv_births;
 
@@ -74,17 +75,16 @@ typedef void cv_kernel(const cv_launch *launch, cv_selection selection);
 
 typedef struct {
     const char *name;
-    int pass;
+    bool is_fused;
     cv_kernel *kernel; /* takes a map of particles that wait for this event */
 } cv_event_kernel;
 
 typedef struct {
     int field_count, kind_limit; /* kinds run from 1 to kind_limit - 1 */
     unsigned char field_width[CV_MAX_FIELDS];
-    cv_kernel *birth;                    /* takes a map of free slots */
     cv_kernel *follow;                   /* takes slots; runs each particle on its own */
-    cv_kernel *pass[CV_MAX_PASSES];      /* take slots; pass p is at p - 1 */
-    cv_event_kernel event[CV_MAX_KINDS]; /* by kind */
+    cv_kernel *fused; /* takes slots; runs every event that is fused */
+    cv_event_kernel event[CV_MAX_KINDS]; /* by kind; birth, for free slots, under CV_FREE */
 } cv_kernels;
 
 /* One kernel set on every target. Those not built are NULL. */

@@ -45,15 +45,20 @@ enum {
 /* What one call of an event is given, and the scores that it leaves. */
 typedef struct {
     uint64_t seed;
+    bool has_drawn_ahead; /* the particle's next draw has been made already, and is `ahead` */
+    cv_uniforms ahead;
     cv_point point; /* added if the event has the trait CV_SCORES_POINT */
     cv_track track; /* added if it has CV_SCORES_TRACK */
 } cv_step;
 
 /* The particle's next two random numbers. Call it once per statement: C leaves the order of a
  * call's arguments open, and compilers differ. */
-CV_KERNEL cv_uniforms cv_draw(cv_particle *p, const cv_step *step)
+CV_KERNEL cv_uniforms cv_draw(cv_particle *p, cv_step *step)
 {
-    return cv_uniforms_at(step->seed, p->identity, p->draws++);
+    const uint64_t draw = p->draws++;
+    const bool is_ready = step->has_drawn_ahead;
+    step->has_drawn_ahead = false;
+    return is_ready ? step->ahead : cv_uniforms_at(step->seed, p->identity, draw);
 }
 
 #endif

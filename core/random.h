@@ -18,7 +18,7 @@
 #include <Random123/threefry.h>
 
 enum {
-    CV_THREEFRY_ROUNDS = 16
+    CV_THREEFRY_ROUNDS = 14
 };
 
 /* Two independent numbers, uniform on the open interval (0, 1), of 52 random bits each. */

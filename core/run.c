@@ -81,9 +81,9 @@ static convoy_status run_until(run *r, uint64_t goal, convoy_error *error)
                            " finished batches", r->statistics->histories, r->statistics->batches);
         if (status != CONVOY_OK)
             return status;
-        if (cv_tally_reached(tally, CV_OVERFLOW_LAYER))
+        if (cv_tally_has_fault(tally))
             return cv_fail(error, CONVOY_FAILED,
-                           "a score was NaN or above 2e24 among histories %" PRIu64 " to %" PRIu64,
+                           "a score was NaN, or outside 2e-106 to 2e24, among histories %" PRIu64 " to %" PRIu64,
                            wave.first_history, wave.first_history + wave.histories - 1);
         fit_wave_limit(r, wave, omp_get_wtime() - start);
         r->done += wave.histories;

@@ -8,11 +8,11 @@
  * carries into the layer whose unit is 2^64 times its own. So no count of scores can overflow, and
  * the wrapped word and its net carry are the same whatever the order.
  *
- * A bin has two words. The first is its own sum. The second is a step that applies to every later
- * bin, which lets a track across any number of bins be scored at its two ends alone.
+ * A bin has two words. The first is its own sum. The second is a step that applies to this bin and
+ * every later one, which lets a track across any number of bins be scored at its two ends alone.
  *
- * Full precision holds from 2^-335 (1e-101) to 2^81 (2e24). A score outside that range, or a NaN,
- * marks a layer that the run loop reports.
+ * Scores run from 2^-351 (2e-106) to 2^81 (2e24). One outside that range, or a NaN, marks a layer
+ * that the run loop reports as a failure.
  */
 #ifndef CV_CORE_SCORE_H
 #define CV_CORE_SCORE_H
@@ -23,8 +23,7 @@ enum {
     CV_WORDS_PER_BIN = 2,
     CV_TALLY_LAYERS = 32,
     CV_CARRY_LAYERS = 4,      /* 64 bits of a word over 16 bits between layers */
-    CV_UNDERFLOW_LAYER = 0,   /* takes everything below the range, with fewer bits */
-    CV_OVERFLOW_LAYER = 27,   /* takes everything above it; higher layers take only carries */
+    CV_FAULT_LAYER = 27,      /* takes what is out of range; higher layers take only carries */
     CV_LOWEST_WINDOW = 42,    /* the top 7 bits of the exponent field, for layer 0 */
     CV_WINDOW_SHIFT = 56,     /* where those bits lie in a double */
     CV_SCORE_BITS = 50
@@ -50,71 +49,77 @@ typedef struct {
 } cv_point;
 
 /* A score spread evenly along a row of equal bins. `from` and `to` are in bin widths from the start
- * of the row, in either order, and must lie inside it. `per_bin` is the score for crossing a whole
- * bin, and `total` the score for the whole track; neither is negative. `total` is given, not
- * derived, because to - from has no digits left for a short or grazing track. */
+ * of the row: at least 0, and below the row's length. `per_bin` is the score for crossing a whole
+ * bin, negative if the track runs backwards. `total`, the score of the whole track, is given and
+ * not derived, because to - from has no digits left for a short or grazing track. */
 typedef struct {
     uint32_t row; /* its first bin */
     double from, to, total, per_bin;
 } cv_track;
 
-/* A score as integers, ready to add: `head` to bin `first`, `tail` to bin `last`, and `body` to
- * each bin between them. */
+/* A score as integers: what to add to the two words of each of two bins. A point uses only the
+ * first word of the first. The amounts are unsigned so that arithmetic on them may wrap. */
 typedef struct {
-    uint32_t first, last; /* word indices */
-    uint32_t mark;        /* the layer's bit; none for a score of zero */
-    int64_t head, tail, body;
+    uint32_t word[2]; /* each bin's first word */
+    uint32_t mark;    /* the layer's bit; none for a score of zero */
+    uint64_t sum[2], step[2];
 } cv_deposit;
 
-/* The exponent bits that pick the layer for a score of this size. */
-CV_KERNEL uint64_t cv_score_window(double magnitude)
+/* Where scores of one size go, and how they are rounded. */
+typedef struct {
+    uint32_t start, mark; /* the layer's first word, and its bit */
+    uint64_t shifter;     /* the bits of 1.5 * 2^52 of the layer's units */
+} cv_score_scale;
+
+CV_KERNEL cv_score_scale cv_score_scale_for(const cv_tally_view *tally, double score)
 {
-    const double lowest = cv_from_bits((uint64_t)CV_LOWEST_WINDOW << CV_WINDOW_SHIFT);
-    const double highest =
-        cv_from_bits((uint64_t)(CV_LOWEST_WINDOW + CV_OVERFLOW_LAYER) << CV_WINDOW_SHIFT);
-    return cv_bits(cv_max(cv_min(magnitude, highest), lowest)) >> CV_WINDOW_SHIFT;
+    const uint64_t window_bits = cv_bits(score) & (uint64_t)0x7f << CV_WINDOW_SHIFT;
+    const uint32_t window = (uint32_t)(window_bits >> CV_WINDOW_SHIFT);
+    const uint32_t above_lowest = window - CV_LOWEST_WINDOW; /* wraps if it is below */
+    const uint32_t layer = above_lowest < CV_FAULT_LAYER ? above_lowest : (uint32_t)CV_FAULT_LAYER;
+    const cv_score_scale scale = {layer * tally->layer_stride, window ? (uint32_t)1 << layer : 0,
+                                  window_bits + ((uint64_t)1 << CV_WINDOW_SHIFT) +
+                                      ((uint64_t)(52 - CV_SCORE_BITS) << 52) + ((uint64_t)1 << 51)};
+    return scale;
 }
 
-/* The value, in the units of a window, to the nearest integer. Adding 1.5 * 2^52 units leaves that
- * integer in the low bits; AVX2 has no instruction to convert to 64 bits. */
-CV_KERNEL int64_t cv_score_round(double value, uint64_t window)
+/* The nearest whole number of units. Adding the shifter leaves it in the low bits; AVX2 has no
+ * instruction to convert to 64 bits. */
+CV_KERNEL uint64_t cv_score_round(double value, cv_score_scale scale)
 {
-    const uint64_t shifter = ((window + 1) << CV_WINDOW_SHIFT) +
-                             ((uint64_t)(52 - CV_SCORE_BITS) << 52) + ((uint64_t)1 << 51);
-    return (int64_t)(cv_bits(value + cv_from_bits(shifter)) - shifter);
-}
-
-CV_KERNEL cv_deposit cv_deposit_parts(const cv_tally_view *tally, uint32_t first_bin,
-                                      uint32_t last_bin, double head, double tail, double body)
-{
-    const double magnitude = cv_max(cv_max(tail, body), fabs(head)); /* a NaN head survives */
-    const uint64_t window = cv_score_window(magnitude);
-    const uint32_t layer = (uint32_t)window - CV_LOWEST_WINDOW;
-    const cv_deposit deposit = {layer * tally->layer_stride + first_bin * CV_WORDS_PER_BIN,
-                                layer * tally->layer_stride + last_bin * CV_WORDS_PER_BIN,
-                                magnitude != 0 ? (uint32_t)1 << layer : 0,
-                                cv_score_round(head, window),
-                                cv_score_round(tail, window),
-                                cv_score_round(body, window)};
-    return deposit;
+    return cv_bits(value + cv_from_bits(scale.shifter)) - scale.shifter;
 }
 
 /* `sheet` is the first bin of the particle's batch. */
 CV_KERNEL cv_deposit cv_deposit_point(const cv_tally_view *tally, uint32_t sheet, cv_point point)
 {
-    return cv_deposit_parts(tally, sheet + point.bin, sheet + point.bin, point.value, 0, 0);
+    const cv_score_scale scale = cv_score_scale_for(tally, point.value);
+    const cv_deposit deposit = {{scale.start + (sheet + point.bin) * CV_WORDS_PER_BIN, 0},
+                                scale.mark,
+                                {cv_score_round(point.value, scale), 0},
+                                {0, 0}};
+    return deposit;
 }
 
+/* A track is a score of `per_bin` in every bin from its start on, less the same from its end on,
+ * each corrected for the part of a bin that lies before it. */
 CV_KERNEL cv_deposit cv_deposit_track(const cv_tally_view *tally, uint32_t sheet, cv_track track)
 {
-    const double low = cv_min(track.from, track.to), high = cv_max(track.from, track.to);
-    /* A track that ends on an edge stays out of the bin beyond it. */
-    const double last = trunc(high * CV_JUST_BELOW_ONE), first = cv_min(trunc(low), last);
-    const double head = last > first ? (first + 1 - low) * track.per_bin : track.total;
-    const double tail = last > first ? (high - last) * track.per_bin : 0;
-    const double body = last > first + 1 ? track.per_bin : 0;
-    return cv_deposit_parts(tally, sheet + track.row + (uint32_t)(int32_t)first,
-                            sheet + track.row + (uint32_t)(int32_t)last, head, tail, body);
+    const int32_t first_bin = (int32_t)track.from, last_bin = (int32_t)track.to;
+    const double first = first_bin, last = last_bin;
+    const bool spans = first != last;
+    const double step = spans ? track.per_bin : 0;
+    const double at_start = spans ? (first - track.from) * track.per_bin : track.total;
+    const cv_score_scale scale = cv_score_scale_for(tally, spans ? track.per_bin : track.total);
+    const uint32_t row = scale.start + (sheet + track.row) * CV_WORDS_PER_BIN;
+    const uint64_t rounded_step = cv_score_round(step, scale);
+    const cv_deposit deposit = {
+        {row + (uint32_t)first_bin * CV_WORDS_PER_BIN,
+         row + (uint32_t)last_bin * CV_WORDS_PER_BIN},
+        scale.mark,
+        {cv_score_round(at_start, scale), cv_score_round((track.to - last) * step, scale)},
+        {rounded_step, 0 - rounded_step}};
+    return deposit;
 }
 
 CV_KERNEL void cv_tally_mark(uint32_t *marks, uint32_t bits, bool shared)
@@ -163,15 +168,6 @@ CV_KERNEL void cv_tally_add(const cv_tally_view *tally, uint64_t index, int64_t 
             overflowed = cv_word_add(tally->words + index, amount < 0 ? -1 : 1, tally->shared);
         }
     }
-}
-
-/* Add a deposit that may span bins. The caller marks its layer. */
-CV_KERNEL void cv_tally_add_span(const cv_tally_view *tally, cv_deposit deposit)
-{
-    cv_tally_add(tally, deposit.first, deposit.head);
-    cv_tally_add(tally, (uint64_t)deposit.first + 1, deposit.body);
-    cv_tally_add(tally, deposit.last, (int64_t)((uint64_t)deposit.tail - (uint64_t)deposit.body));
-    cv_tally_add(tally, (uint64_t)deposit.last + 1, (int64_t)(0 - (uint64_t)deposit.body));
 }
 
 #endif

@@ -28,9 +28,9 @@ static bool layer_is_used(const cv_layer_marks *marks, uint32_t layer)
     return (marks->scored | marks->carried) >> layer & 1;
 }
 
-bool cv_tally_reached(const cv_tally *tally, int layer)
+bool cv_tally_has_fault(const cv_tally *tally)
 {
-    return tally->view.marks->scored >> layer & 1;
+    return tally->view.marks->scored >> CV_FAULT_LAYER & 1;
 }
 
 void cv_tally_drain(cv_tally *from, cv_tally *into, uint32_t first, uint32_t end)
@@ -83,10 +83,10 @@ void cv_tally_take(cv_tally *tally, uint32_t sheet, double *sums)
         for (size_t bin = 0; bin < bins; bin++, word += CV_WORDS_PER_BIN) {
             if (!(steps_before | view.words[word] | view.words[word + 1]))
                 continue; /* and leave an untouched page unwritten */
-            cv_tally_add(&view, word, steps_before);
             cv_tally_add(&view, word + 1, steps_before);
-            sums[bin] += (double)view.words[word] * unit;
             steps_before = view.words[word + 1];
+            cv_tally_add(&view, word, steps_before);
+            sums[bin] += (double)view.words[word] * unit;
             view.words[word] = view.words[word + 1] = 0;
         }
     }

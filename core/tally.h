@@ -1,7 +1,7 @@
 /* tally.h - the storage behind score.h: allocate it, merge it, and read it as doubles.
  *
  * Words are laid out as [layer][replica][sheet][bin][2]. A sheet holds one batch, so that several
- * batches can be in flight together. Replicas spread a GPU's atomics over more addresses. Layers
+ * batches can be in flight together. Replicas spread additions over more addresses. Layers
  * that no score reaches are never touched, and on a CPU cost no memory.
  */
 #ifndef CV_CORE_TALLY_H
@@ -32,7 +32,7 @@ void cv_tally_drain(cv_tally *from, cv_tally *into, uint32_t first, uint32_t end
 /* Set sums[bin] to the totals of one sheet of a host tally with one replica, and clear it. */
 void cv_tally_take(cv_tally *tally, uint32_t sheet, double *sums);
 
-/* Whether a score has fallen in a layer of a host tally; see CV_OVERFLOW_LAYER. */
-bool cv_tally_reached(const cv_tally *tally, int layer);
+/* Whether a host tally has been given a score that is NaN or out of range. */
+bool cv_tally_has_fault(const cv_tally *tally);
 
 #endif

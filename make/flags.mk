@@ -22,11 +22,11 @@ ALL_CFLAGS = -std=gnu11 $(PREPROCESS) $(WARNINGS) $(CFLAGS) $(EXACT) $(SANITIZER
 
 # Kernels are compiled once for each CPU target; convoy_widest_vector() tests for the same features.
 TARGETS := portable $(if $(IS_X86),avx2 avx512)
-TARGET_FLAGS_avx2 := -mavx2 -mbmi2
-TARGET_FLAGS_avx512 := $(TARGET_FLAGS_avx2) -mavx512f -mavx512dq -mavx512vl -mavx512bw \
-	-mprefer-vector-width=512
+TARGET_FLAGS.avx2 := -mavx2 -mbmi2
+TARGET_FLAGS.avx512 := $(TARGET_FLAGS.avx2) -mavx512f -mavx512dq -mavx512vl -mavx512bw \
+	-mtune=icelake-server -mprefer-vector-width=512
 # gcc's passes that move work under branches would undo the selects that make a loop vectorise.
-KERNEL_FLAGS := $(if $(SANITIZE),,-O3) \
+VECTOR_FLAGS := $(if $(SANITIZE),,-O3) \
 	$(if $(IS_CLANG),,-fno-tree-pre -fno-thread-jumps -fno-tree-sink -fno-split-paths)
 vector_report = $(if $(IS_CLANG),-fsave-optimization-record -foptimization-record-passes=loop-vectorize \
 	-foptimization-record-file=$(1),-fopt-info-vec-all=$(1))

@@ -1,10 +1,11 @@
 # The library and the program. New sources and kernel sets are found by their names.
 
-SOURCES := $(filter-out backends/cpu/kernels.c,$(wildcard \
+SOURCES := $(filter-out backends/cpu/%,$(wildcard \
 	$(foreach folder,primitives core backends problems api,$(folder)/*.c $(folder)/*/*.c)))
 KERNEL_SETS := $(patsubst %_kernels.h,%,$(notdir $(wildcard events/*/*_kernels.h)))
 
-KERNEL_OBJECTS := $(foreach set,$(KERNEL_SETS),$(TARGETS:%=$(BUILD)/kernels/$(set).%.o))
+KERNEL_OBJECTS := $(foreach set,$(KERNEL_SETS),\
+	$(TARGETS:%=$(BUILD)/vector_loops/$(set).%.o) $(TARGETS:%=$(BUILD)/scalar_loops/$(set).%.o))
 CUDA_OBJECTS := $(if $(CUDA_LIBS),$(BUILD)/primitives/cuda.o $(KERNEL_SETS:%=$(BUILD)/cuda/%.o))
 OBJECTS := $(CUDA_OBJECTS) $(KERNEL_OBJECTS) $(SOURCES:%.c=$(BUILD)/%.o)
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
@@ -18,19 +19,25 @@ Q := $(if $(V),,@)
 .PHONY: always
 $(BUILD)/flags: always
 	@tools/dependencies check build
-	@mkdir -p $(@D) && echo '$(CC) $(ALL_CFLAGS) $(KERNEL_FLAGS) $(NVCC_FLAGS) $(LDFLAGS)' >$@.new
+	@mkdir -p $(@D) && echo '$(CC) $(ALL_CFLAGS) $(VECTOR_FLAGS) $(NVCC_FLAGS) $(LDFLAGS)' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	$(call say,CC)
 	$(Q)$(CC) $(ALL_CFLAGS) -c $< -o $@
 
-$(BUILD)/kernels/%.o: target = $(subst .,,$(suffix $*))
-$(BUILD)/kernels/%.o: backends/cpu/kernels.c $(BUILD)/flags
+# The stem is SET.TARGET.
+cpu_instance = $(TARGET_FLAGS$(suffix $*)) $(call kernel_set,$(basename $*),$(subst .,,$(suffix $*)))
+
+$(BUILD)/vector_loops/%.o: backends/cpu/vector_loops.c $(BUILD)/flags
 	$(call say,CC)
 	@rm -f $(@:.o=.vec)
-	$(Q)$(CC) $(ALL_CFLAGS) $(KERNEL_FLAGS) $(TARGET_FLAGS_$(target)) \
-		$(call kernel_set,$(basename $*),$(target)) $(call vector_report,$(@:.o=.vec)) -c $< -o $@
+	$(Q)$(CC) $(ALL_CFLAGS) $(VECTOR_FLAGS) $(cpu_instance) $(call vector_report,$(@:.o=.vec)) \
+		-c $< -o $@
+
+$(BUILD)/scalar_loops/%.o: backends/cpu/scalar_loops.c $(BUILD)/flags
+	$(call say,CC)
+	$(Q)$(CC) $(ALL_CFLAGS) $(cpu_instance) -c $< -o $@
 
 $(BUILD)/%.o: %.cu $(BUILD)/flags
 	$(call say,NVCC)

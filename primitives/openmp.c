@@ -123,10 +123,12 @@ static void sum_leaves(convoy_executor *executor, const double *values, size_t n
 
 static void scan_part(const job *j, part p)
 {
-    uint32_t sum = (uint32_t)j->per_part[p.index];
+    const uint32_t *values = j->values;
+    uint32_t *offsets = j->out, sum = (uint32_t)j->per_part[p.index];
+#pragma GCC unroll 4
     for (size_t i = p.begin; i < p.end; i++) {
-        uint32_t value = j->values[i];
-        j->out[i] = sum;
+        uint32_t value = values[i];
+        offsets[i] = sum;
         sum += value;
     }
 }
@@ -146,18 +148,20 @@ static void scan(convoy_executor *executor, const uint32_t *values, size_t n, ui
 
 static void scatter_indices_part(const job *j, part p)
 {
-    /* Unflagged indices go to a sink, so that there is no branch to mispredict. */
-    uint32_t sink = 0;
-    for (size_t i = p.begin; i < p.end; i++) {
-        uint32_t *targets[2] = {&sink, j->out + (j->keys[i] ? j->values[i] : 0)};
-        *targets[j->keys[i] != 0] = (uint32_t)i;
+    /* Gathering the flagged indices first leaves no branch to mispredict. */
+    uint32_t flagged[256];
+    for (size_t begin = p.begin; begin < p.end; begin += 256) {
+        size_t end = begin + 256 < p.end ? begin + 256 : p.end;
+        size_t count = cv_select_serial(j->vector, j->keys, begin, end, (cv_key_range){1, UINT32_MAX - 1}, flagged);
+        for (size_t i = 0; i < count; i++)
+            j->out[j->values[flagged[i]]] = flagged[i];
     }
 }
 
 static void scatter_indices(convoy_executor *executor, const uint32_t *flags,
                             const uint32_t *offsets, size_t n, uint32_t *map)
 {
-    const job j = {.keys = flags, .values = offsets, .out = map};
+    const job j = {.keys = flags, .values = offsets, .out = map, .vector = executor->vector};
     for_parts(part_count(executor, n), n, scatter_indices_part, &j);
 }
 

@@ -14,25 +14,29 @@ static size_t select_portable(const uint32_t *keys, size_t begin, size_t end, cv
 #ifdef __x86_64__
 #include <immintrin.h>
 
+/* Entry m of this table lists the set bits of m, one to a byte. */
+#define PLACE(m, bit) ((uint64_t)((m) >> (bit)&1) * (bit) << 8 * __builtin_popcount((m) % (1 << (bit))))
+#define ENTRY(m) (PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) | PLACE(m, 7))
+#define ENTRIES_4(m) ENTRY(m), ENTRY((m) + 1), ENTRY((m) + 2), ENTRY((m) + 3)
+#define ENTRIES_16(m) ENTRIES_4(m), ENTRIES_4((m) + 4), ENTRIES_4((m) + 8), ENTRIES_4((m) + 12)
+#define ENTRIES_64(m) ENTRIES_16(m), ENTRIES_16((m) + 16), ENTRIES_16((m) + 32), ENTRIES_16((m) + 48)
+static const uint64_t set_bits[256] = {ENTRIES_64(0), ENTRIES_64(64), ENTRIES_64(128), ENTRIES_64(192)};
+
 __attribute__((target("avx2,popcnt"))) static size_t
 select_avx2(const uint32_t *keys, size_t begin, size_t end, cv_key_range range, uint32_t *map)
 {
-    /* Row m lists the set bits of m. */
-    static const uint32_t set_bits[16][4] = {
-        {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
-        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
-    const __m128i low = _mm_set1_epi32((int)range.low);
-    const __m128i span = _mm_set1_epi32((int)range.span);
-    __m128i first = _mm_set1_epi32((int)begin);
+    const __m256i low = _mm256_set1_epi32((int)range.low);
+    const __m256i span = _mm256_set1_epi32((int)range.span);
+    __m256i first = _mm256_set1_epi32((int)begin);
     size_t count = 0, i = begin;
-    for (; i + 4 <= end; i += 4) {
-        __m128i offset = _mm_sub_epi32(_mm_loadu_si128((const __m128i *)(keys + i)), low);
-        __m128i match = _mm_cmpeq_epi32(_mm_min_epu32(offset, span), offset);
-        unsigned mask = (unsigned)_mm_movemask_ps(_mm_castsi128_ps(match));
-        __m128i lanes = _mm_loadu_si128((const __m128i *)set_bits[mask]);
-        _mm_storeu_si128((__m128i *)(map + count), _mm_add_epi32(first, lanes));
+    for (; i + 8 <= end; i += 8) {
+        __m256i offset = _mm256_sub_epi32(_mm256_loadu_si256((const __m256i *)(keys + i)), low);
+        __m256i match = _mm256_cmpeq_epi32(_mm256_min_epu32(offset, span), offset);
+        unsigned mask = (unsigned)_mm256_movemask_ps(_mm256_castsi256_ps(match));
+        __m256i lanes = _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)set_bits[mask]));
+        _mm256_storeu_si256((__m256i *)(map + count), _mm256_add_epi32(first, lanes));
         count += (size_t)__builtin_popcount(mask);
-        first = _mm_add_epi32(first, _mm_set1_epi32(4));
+        first = _mm256_add_epi32(first, _mm256_set1_epi32(8));
     }
     return count + select_portable(keys, i, end, range, map + count);
 }

@@ -9,7 +9,7 @@
 #include "core/launch.h"
 
 enum {
-    TILE = 128 /* particles in one trip through a vector loop; their scores stay in the L1 cache */
+    TILE = 256 /* particles in one trip through a vector loop; their scores stay in the L1 cache */
 };
 
 /* One point and one track for each lane. Lanes that did not run the event hold zeros. */
@@ -20,44 +20,58 @@ typedef struct {
     double from[TILE], to[TILE], total[TILE], per_bin[TILE];
 } score_queue;
 
-typedef struct {
-    _Alignas(64) uint32_t first[TILE];
-    uint32_t last[TILE];
-    int64_t head[TILE], tail[TILE], body[TILE];
-} deposit_queue;
-
-CV_KERNEL void queue_deposit(deposit_queue *deposits, size_t i, cv_deposit deposit)
+CV_KERNEL void queue_point(score_queue *scores, size_t lane, bool scored, cv_point point)
 {
-    deposits->first[i] = deposit.first;
-    deposits->last[i] = deposit.last;
-    deposits->head[i] = deposit.head;
-    deposits->tail[i] = deposit.tail;
-    deposits->body[i] = deposit.body;
+    scores->bin[lane] = scored ? point.bin : 0;
+    scores->value[lane] = scored ? point.value : 0;
 }
 
-CV_KERNEL void add_deposits_as(cv_tally_view tally, bool shared, const deposit_queue *deposits,
-                               size_t n, bool spans)
+CV_KERNEL void queue_track(score_queue *scores, size_t lane, bool scored, cv_track track)
+{
+    scores->row[lane] = scored ? track.row : 0;
+    scores->from[lane] = scored ? track.from : 0;
+    scores->to[lane] = scored ? track.to : 0;
+    scores->total[lane] = scored ? track.total : 0;
+    scores->per_bin[lane] = track.per_bin; /* unused by a track that stays in one bin */
+}
+
+/* A bin's two words, added by one instruction. Unsigned, so that they wrap. */
+typedef uint64_t word_pair __attribute__((vector_size(16), may_alias));
+
+/* Add `width` consecutive amounts at each of n words, with carries. */
+CV_KERNEL void add_each(cv_tally_view tally, bool shared, size_t width, const uint32_t *word,
+                        const uint64_t *amounts, size_t n)
 {
     tally.shared = shared;
-    if (spans) {
-        for (size_t i = 0; i < n; i++)
-            cv_tally_add_span(&tally,
-                              (cv_deposit){deposits->first[i], deposits->last[i], 0,
-                                           deposits->head[i], deposits->tail[i], deposits->body[i]});
-    } else {
-        for (size_t i = 0; i < n; i++)
-            cv_tally_add(&tally, deposits->first[i], deposits->head[i]);
-    }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < n; i++)
+        for (size_t j = 0; j < width; j++)
+            cv_tally_add(&tally, word[i] + j, (int64_t)amounts[width * i + j]);
 }
 
-static void add_deposits(cv_tally_view tally, const deposit_queue *deposits, size_t n, bool spans,
-                         uint32_t marks)
+/* Overflow is rare, so add first and test once for the whole tile. If a word did overflow, take
+ * the additions back and make them again with carries. */
+static void add_pairs(const cv_tally_view *tally, const uint32_t *restrict word,
+                      const uint64_t *restrict amounts, size_t n)
 {
-    cv_tally_mark(&tally.marks->scored, marks, tally.shared);
-    if (tally.shared)
-        add_deposits_as(tally, true, deposits, n, spans);
-    else
-        add_deposits_as(tally, false, deposits, n, spans);
+    int64_t *restrict words = tally->words;
+    const word_pair *pairs = (const word_pair *)amounts;
+    if (!tally->shared) {
+        word_pair overflows[2] = {{0, 0}, {0, 0}};
+        for (size_t block = 0; block < n; block += 8)
+            for (size_t i = 0; i < 8; i++) {
+                word_pair *bin = (word_pair *)(words + word[block + i]);
+                const word_pair before = *bin, added = pairs[block + i], after = before + added;
+                *bin = after;
+                overflows[i % 2] |= (before ^ after) & (added ^ after);
+            }
+        const word_pair any = overflows[0] | overflows[1];
+        if (!((any[0] | any[1]) >> 63))
+            return;
+        for (size_t i = 0; i < n; i++)
+            *(word_pair *)(words + word[i]) -= pairs[i];
+    }
+    add_each(*tally, tally->shared, CV_WORDS_PER_BIN, word, amounts, n);
 }
 
 /* In these two, n is a multiple of CV_LANES. */
@@ -65,31 +79,43 @@ static void add_deposits(cv_tally_view tally, const deposit_queue *deposits, siz
 __attribute__((unused)) static void add_points(cv_tally_view tally, const uint32_t *restrict sheets,
                                                const score_queue *restrict scores, size_t n)
 {
-    deposit_queue deposits;
+    _Alignas(64) uint32_t word[TILE];
+    _Alignas(64) uint64_t amounts[TILE];
     uint32_t marks = 0;
     for (size_t i = 0; i < n; i++) { /* must vectorise */
         const cv_point point = {scores->bin[i], scores->value[i]};
         const cv_deposit deposit = cv_deposit_point(&tally, sheets[i], point);
-        queue_deposit(&deposits, i, deposit);
+        word[i] = deposit.word[0];
+        amounts[i] = deposit.sum[0];
         marks |= deposit.mark;
     }
-    add_deposits(tally, &deposits, n, false, marks);
+    cv_tally_mark(&tally.marks->scored, marks, tally.shared);
+    if (tally.shared)
+        add_each(tally, true, 1, word, amounts, n);
+    else
+        add_each(tally, false, 1, word, amounts, n);
 }
 
 __attribute__((unused)) static void add_tracks(cv_tally_view tally, const uint32_t *restrict sheets,
                                                const score_queue *restrict scores, size_t n)
 {
-    deposit_queue deposits;
-    uint32_t marks = 0, spans = 0;
+    _Alignas(64) uint32_t word[2][TILE];
+    _Alignas(64) uint64_t amounts[2][CV_WORDS_PER_BIN * TILE];
+    uint32_t marks = 0;
     for (size_t i = 0; i < n; i++) { /* must vectorise */
         const cv_track track = {scores->row[i], scores->from[i], scores->to[i], scores->total[i],
                                 scores->per_bin[i]};
         const cv_deposit deposit = cv_deposit_track(&tally, sheets[i], track);
-        queue_deposit(&deposits, i, deposit);
+        for (size_t end = 0; end < 2; end++) {
+            word[end][i] = deposit.word[end];
+            amounts[end][2 * i] = deposit.sum[end];
+            amounts[end][2 * i + 1] = deposit.step[end];
+        }
         marks |= deposit.mark;
-        spans |= deposit.first ^ deposit.last;
     }
-    add_deposits(tally, &deposits, n, spans != 0, marks);
+    cv_tally_mark(&tally.marks->scored, marks, tally.shared);
+    add_pairs(&tally, word[0], amounts[0], n);
+    add_pairs(&tally, word[1], amounts[1], n);
 }
 
 #endif

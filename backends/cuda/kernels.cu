@@ -8,9 +8,6 @@
 
 #include CV_KERNELS
 
-/* Every pass would be a round trip through device memory, so they all run as one. */
-#define CV_TARGET_PASS(pass) ((pass) == CV_BY_MAP ? CV_BY_MAP : 1)
-
 #include "backends/lane.h"
 #include "primitives/cuda_check.h"
 
@@ -70,7 +67,7 @@ __global__ __launch_bounds__(block_size) void give_birth(const arguments a COLUM
     uint32_t counts[CV_KIND_LIMIT] = {0};
     if (i < count && i < a.selection.end) {
         const uint32_t slot = a.selection.map[i];
-        const cv_particle p = newborn(&a.model, a.seed, &a.births, next + i);
+        const cv_particle p = newborn(&a.model, empty_step(a.seed), &a.births, next + i);
         CV_ALL_FIELDS(CV_STORE_FIELD)
         counts[CV_FREE] = 1;
     }
@@ -91,8 +88,9 @@ __global__ __launch_bounds__(block_size) void advance(const arguments a COLUMN_P
         uint32_t marks = 0;
         cv_particle p;
         CV_ALL_FIELDS(CV_LOAD_FIELD)
-        for (int step = 0; step < steps && (kinds & KIND_BIT(p.event)); step++)
-            marks |= run_and_score_all(kinds, &a.model, a.seed, &a.tally, &p, counts);
+        cv_step step = empty_step(a.seed);
+        for (int round = 0; round < steps && (kinds & KIND_BIT(p.event)); round++)
+            marks |= run_and_score_all(kinds, false, &a.model, &a.tally, &p, &step, counts);
         CV_ALL_FIELDS(CV_STORE_FIELD)
         cv_tally_mark(&a.tally.marks->scored, marks, true);
     }
@@ -127,14 +125,13 @@ void follow_kernel(const cv_launch *launch, cv_selection selection)
     launch_over(advance<ALL_KINDS, CV_FOLLOW_BUDGET>, launch, selection);
 }
 
-void pass_kernel_1(const cv_launch *launch, cv_selection selection)
+/* Each pass would be a round trip through device memory, so they all run as one, and a particle
+ * stays in registers for several steps or until it needs an event that runs by map. */
+void fused_kernel(const cv_launch *launch, cv_selection selection)
 {
-    /* A particle stays in registers until it needs an event that runs by map. */
-    constexpr int wanted = 1, steps = 8;
-    launch_over(advance<(0 CV_EVENTS(CV_KIND_IF_IN_PASS)), steps>, launch, selection);
+    constexpr int wanted = CV_BY_MAP, steps = 8;
+    launch_over(advance<ALL_KINDS & ~(0 CV_EVENTS(CV_KIND_IF_IN_PASS)), steps>, launch, selection);
 }
-
-constexpr cv_kernel *pass_kernel_2 = nullptr, *pass_kernel_3 = nullptr, *pass_kernel_4 = nullptr;
 
 #define DEFINE_EVENT(kind, function, pass, traits)                                                 \
     void function##_kernel(const cv_launch *launch, cv_selection selection)                        \
@@ -145,4 +142,4 @@ CV_EVENTS(DEFINE_EVENT)
 
 } // namespace
 
-extern "C" const cv_kernels CV_TABLE = CV_KERNEL_TABLE;
+extern "C" const cv_kernels CV_TABLE = CV_KERNEL_TABLE(follow_kernel);

@@ -12,11 +12,11 @@ enum {
     SLAB_MATERIALS = 2
 };
 
-/* Tally bins. Track length follows, as one row of zones for each material. */
+/* Tally bins: where particles end, from left to right. Track length follows, as one row of zones for each material. */
 enum {
     SLAB_BIN_REFLECTION,
-    SLAB_BIN_TRANSMISSION,
     SLAB_BIN_ABSORPTION,
+    SLAB_BIN_TRANSMISSION,
     SLAB_BIN_TRACKS
 };
 
@@ -26,12 +26,12 @@ typedef struct {
     double switching[SLAB_MATERIALS];    /* interfaces met along x: 1 / mean chord */
     double cosine_scale[SLAB_MATERIALS]; /* 2 / scattering rate, or 0 if nothing scatters */
     double first_fraction;               /* the volume fraction of material 0 */
-    double cells;
-    double zones_per_cell; /* rounded so that `cells` times this is at most `zones` */
+    double zones_per_cell; /* rounded so that `cells` times this is just below `zones` */
     double zone_width;
-    double left_mirror, right_mirror; /* where a face reflects; -1 if it does not */
     double source_depth;              /* `cells` for an interior source, 0 for an incident one */
+    int32_t cells;
     uint32_t zones;
+    uint32_t mirrors; /* for a face that reflects, the bit of its leakage bin */
 } slab_model;
 
 #endif

@@ -2,19 +2,19 @@
 #include "problems/slab/slab.h"
 
 CV_KERNEL_SET(slab_cls);
+CV_KERNEL_SET(slab_cls_in_zones);
 
 static slab_model build_model(const slab_description *slab)
 {
     const double cells = slab->cells, zones = slab->zones, width = slab->thickness / cells;
     slab_model model = {.first_fraction = slab->materials[0].fraction,
-                        .cells = cells,
+                        .cells = (int32_t)slab->cells,
                         .zones_per_cell = zones / cells,
                         .zone_width = cells / zones,
-                        .left_mirror = slab->left_reflects ? 0 : -1,
-                        .right_mirror = slab->right_reflects ? cells : -1,
+                        .mirrors = (uint32_t)slab->left_reflects << SLAB_BIN_REFLECTION | (uint32_t)slab->right_reflects << SLAB_BIN_TRANSMISSION,
                         .source_depth = slab->interior_source ? cells : 0,
                         .zones = slab->zones};
-    while (cells * model.zones_per_cell > zones)
+    while (cells * model.zones_per_cell >= zones)
         model.zones_per_cell *= CV_JUST_BELOW_ONE;
     for (int i = 0; i < SLAB_MATERIALS; i++) {
         const slab_material *material = &slab->materials[i];
@@ -38,7 +38,7 @@ static void read_problem(cv_reader *reader, cv_node *root, cv_problem *problem)
     if (reader->status != CONVOY_OK)
         return;
     *model = build_model(slab);
-    problem->kernels = &slab_cls_kernels;
+    problem->kernels = slab->cells % slab->zones ? &slab_cls_kernels : &slab_cls_in_zones_kernels;
     problem->model = model;
     problem->bins = SLAB_BIN_TRACKS + SLAB_MATERIALS * slab->zones;
     problem->steps_per_history = cv_slab_flights(slab);

@@ -5,7 +5,9 @@ static void observe(const cv_problem *problem, const double *sums, double *value
 {
     const slab_description *slab = problem->context;
     const size_t zones = slab->zones;
-    memcpy(values, sums, SLAB_BIN_TRACKS * sizeof *sums);
+    values[0] = sums[SLAB_BIN_REFLECTION];
+    values[1] = sums[SLAB_BIN_TRANSMISSION];
+    values[2] = sums[SLAB_BIN_ABSORPTION];
     double *flux = values + SLAB_BIN_TRACKS, *material_flux = flux + zones;
     memset(flux, 0, zones * sizeof *flux);
     /* Tracks are in cell widths; a flux is track length over the zone's width. */

@@ -1,0 +1,37 @@
+/* instance.h - the CPU's kernels for one kernel set (CV_KERNELS) and one instruction set.
+ *
+ * vector_loops.c and scalar_loops.c are each compiled once for every such pair. They are two
+ * files because the compiler flags that let a loop vectorise make scalar code worse.
+ */
+#ifndef CV_BACKENDS_CPU_INSTANCE_H
+#define CV_BACKENDS_CPU_INSTANCE_H
+
+#include <assert.h>
+
+#include CV_KERNELS
+
+#include "backends/lane.h"
+
+#if defined(__AVX512F__)
+#define DOUBLES_PER_VECTOR 8
+#elif defined(__AVX2__)
+#define DOUBLES_PER_VECTOR 4
+#else
+#define DOUBLES_PER_VECTOR 2
+#endif
+
+/* A name of this instance's own. */
+#define JOIN_NAMES(table, name) table##_##name
+#define EXPAND_AND_JOIN(table, name) JOIN_NAMES(table, name)
+#define INSTANCE(name) EXPAND_AND_JOIN(CV_TABLE, name)
+
+#define DECLARE_WALK(kind, function, pass, traits) cv_kernel INSTANCE(walk_##function);
+CV_EVENTS(DECLARE_WALK)
+cv_kernel INSTANCE(follow);
+
+static inline size_t selection_end(cv_selection selection)
+{
+    return selection.map && *selection.count < selection.end ? *selection.count : selection.end;
+}
+
+#endif

@@ -1,0 +1,247 @@
+/* vector_loops.c - the CPU's SIMD loops, and its table of kernels.
+ *
+ * A vector loop runs over a tile of neighbouring slots, masked by the particles' events. A costly
+ * event reaches one from an index map by gathering a tile. Loops are kept short, because a
+ * processor overlaps the iterations of a short loop and not those of a long one.
+ *
+ * tools/check_objects.py fails the tests if a loop marked "must vectorise" does not.
+ */
+#include "backends/cpu/instance.h"
+#include "backends/cpu/score_queue.h"
+
+#define DECLARE_TILE_COLUMN(type, name) _Alignas(64) type name[TILE];
+typedef struct {
+    CV_ALL_FIELDS(DECLARE_TILE_COLUMN)
+} particle_tile;
+
+static inline size_t padded(size_t n)
+{
+    return (n + CV_LANES - 1) / CV_LANES * CV_LANES;
+}
+
+static inline size_t tile_length(size_t begin, size_t end)
+{
+    return end - begin < TILE ? end - begin : TILE;
+}
+
+typedef struct {
+    _Alignas(64) double first[TILE];
+    double second[TILE];
+    uint16_t narrow[TILE];
+} draw_queue;
+
+/* Threefry is one long chain of dependent operations, so its speed is set by how many vectors are
+ * in flight. A compiler takes as many lanes at a time as fill a vector of the loop's narrowest
+ * type, and the store to `narrow` is there to make that four vectors of doubles. */
+__attribute__((noinline)) static void draw_ahead(uint64_t seed,
+                                                         const uint64_t *restrict identities,
+                                                         const uint64_t *restrict draws, size_t n,
+                                                         draw_queue *restrict queue)
+{
+#ifdef __clang__
+#pragma clang loop vectorize_width(4 * DOUBLES_PER_VECTOR)
+#endif
+    for (size_t i = 0; i < n; i++) { /* must vectorise */
+        const cv_uniforms u = cv_uniforms_at(seed, identities[i], draws[i]);
+        queue->first[i] = u.first;
+        queue->second[i] = u.second;
+        queue->narrow[i] = (uint16_t)i;
+    }
+}
+
+/* The event runs on a copy of the particle as the pass found it, which is kept only if that was
+ * waiting for it. Written as selects, this leaves a compiler no branch to trip over; and the events
+ * of a pass do not wait for one another. */
+#define KEEP_IF_WAITING(type, name) p->name = waiting ? copy.name : p->name;
+CV_KERNEL bool run_masked(int kind, bool all_wait, const CV_MODEL *model, cv_step step, cv_particle copy,
+                          cv_particle *p, score_queue *scores, size_t lane)
+{
+    const bool waiting = all_wait || copy.event == (uint32_t)kind;
+    run_event(kind, model, &copy, &step);
+    CV_ALL_FIELDS(KEEP_IF_WAITING)
+    if (has_trait(kind, CV_SCORES_POINT))
+        queue_point(scores, lane, waiting, step.point);
+    if (has_trait(kind, CV_SCORES_TRACK))
+        queue_track(scores, lane, waiting, step.track);
+    return waiting;
+}
+
+CV_KERNEL cv_step step_for_lane(uint64_t seed, const draw_queue *ahead, size_t lane)
+{
+    cv_step step = empty_step(seed);
+    step.has_drawn_ahead = ahead != NULL;
+    if (ahead)
+        step.ahead = (cv_uniforms){ahead->first[lane], ahead->second[lane]};
+    return step;
+}
+
+#define DECLARE_COUNT(kind, function, pass, traits) uint32_t function##_count = 0;
+#define RUN_MASKED(kind, function, pass, traits)                                                   \
+    if (kinds & KIND_BIT(kind))                                                                    \
+        function##_count +=                                                                        \
+            run_masked(kind, all_wait, &model, step_for_lane(seed, (kind) == drawing ? &ahead : NULL, slot), \
+                       before, &p, &scores[kind], slot);
+#define FINISH_TILE(kind, function, pass, traits)                                                  \
+    if (kinds & KIND_BIT(kind)) {                                                                  \
+        launch->counts->events[kind] += all_wait ? n : function##_count;                                          \
+        launch->counts->lanes[kind] += n;                                                          \
+        if (has_trait(kind, CV_SCORES_POINT))                                                      \
+            add_points(launch->tally, sheet_column, &scores[kind], n);                             \
+        if (has_trait(kind, CV_SCORES_TRACK))                                                      \
+            add_tracks(launch->tally, sheet_column, &scores[kind], n);                             \
+    }
+
+/* Run the events in `kinds`, masked, on the first `length` slots of some columns. */
+CV_KERNEL void sweep_tile(uint32_t kinds, bool all_wait, const cv_launch *launch, size_t length COLUMN_PARAMETERS)
+{
+    if (!kinds)
+        return;
+    const CV_MODEL model = *(const CV_MODEL *)launch->model;
+    const uint64_t seed = launch->seed;
+    const size_t n = padded(length);
+    score_queue scores[CV_KIND_LIMIT];
+    draw_queue ahead;
+    const int drawing = has_trait(__builtin_ctz(kinds), CV_DRAWS) ? __builtin_ctz(kinds) : CV_FREE;
+    if (drawing != CV_FREE)
+        draw_ahead(seed, identity_column, draws_column, n, &ahead);
+    CV_EVENTS(DECLARE_COUNT)
+    for (size_t slot = 0; slot < n; slot++) { /* must vectorise */
+        cv_particle p;
+        CV_ALL_FIELDS(CV_LOAD_FIELD)
+        const cv_particle before = p;
+        CV_EVENTS(RUN_MASKED)
+        CV_ALL_FIELDS(CV_STORE_FIELD)
+    }
+    CV_EVENTS(FINISH_TILE)
+}
+
+CV_KERNEL bool all_wait_for(int kind, const uint32_t *events, size_t n)
+{
+    uint32_t differences = 0;
+    for (size_t slot = 0; slot < n; slot++)
+        differences |= events[slot] ^ (uint32_t)kind;
+    return !differences;
+}
+
+/* A pass of one event that every lane waits for, which is the usual case, needs no masks. */
+#define DEFINE_SWEEP(name, kinds)                                                                  \
+    __attribute__((noinline, unused)) static void name(const cv_launch *launch,                    \
+                                                       size_t length COLUMN_PARAMETERS)            \
+    {                                                                                              \
+        if (__builtin_popcount(kinds) == 1 && all_wait_for(__builtin_ctz(kinds | 1U << 31), event_column, padded(length))) \
+            sweep_tile(kinds, true, launch, length COLUMN_ARGUMENTS); \
+        else \
+            sweep_tile(kinds, false, launch, length COLUMN_ARGUMENTS); \
+    }
+typedef void sweep_function(const cv_launch *launch, size_t length COLUMN_PARAMETERS);
+
+#define COLUMN_FROM_SLOT(type, name) , (type *)launch->bank.column[COLUMN_##name] + slot
+#define COLUMN_OF_TILE(type, name) , tile.name
+
+#define PASSES(X) X(1) X(2) X(3) X(4) X(5) X(6)
+#define DEFINE_PASS(pass) DEFINE_SWEEP(sweep_pass_##pass, kinds_in_pass(pass))
+#define RUN_PASS(pass)                                                                             \
+    if (kinds_in_pass(pass))                                                                       \
+        sweep_pass_##pass(launch, n CV_ALL_FIELDS(COLUMN_FROM_SLOT));
+PASSES(DEFINE_PASS)
+
+/* A tile goes through every pass while it is in the L1 cache. */
+static void fused_kernel(const cv_launch *launch, cv_selection selection)
+{
+    for (size_t slot = selection.begin; slot < selection.end; slot += TILE) {
+        const size_t n = tile_length(slot, selection.end);
+        PASSES(RUN_PASS)
+    }
+}
+
+/* Field by field, since one loop over all of them would run out of registers. */
+#define GATHER_FIELD(type, name)                                                                   \
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++) tile->name[i] =                         \
+        ((const type *)bank->column[COLUMN_##name])[map[i]];                                       \
+    for (size_t i = n; i < padded(n); i++)                                                         \
+        tile->name[i] = 0;
+#define SCATTER_FIELD(type, name) name##_column[slot] = tile->name[i];
+
+static void gather_tile(particle_tile *restrict tile, const uint32_t *restrict map, size_t n,
+                        const cv_columns *bank)
+{
+    CV_ALL_FIELDS(GATHER_FIELD)
+}
+
+static void scatter_tile(const particle_tile *restrict tile, const uint32_t *restrict map,
+                         size_t n COLUMN_PARAMETERS)
+{
+    for (size_t i = 0; i < n; i++) {
+        const size_t slot = map[i];
+        CV_ALL_FIELDS(SCATTER_FIELD)
+    }
+}
+
+__attribute__((unused)) static void sweep_map(sweep_function *sweep, const cv_launch *launch,
+                                              cv_selection selection)
+{
+    const cv_columns *bank = &launch->bank;
+    const size_t end = selection_end(selection);
+    for (size_t i = selection.begin; i < end; i += TILE) {
+        const uint32_t *map = selection.map + i;
+        const size_t n = tile_length(i, end), slot = map[0];
+        /* Neighbours need no gathering, provided that no padding touches other slots. */
+        if (map[n - 1] - slot == n - 1 && n % CV_LANES == 0) {
+            sweep(launch, n CV_ALL_FIELDS(COLUMN_FROM_SLOT));
+        } else {
+            particle_tile tile;
+            gather_tile(&tile, map, n, bank);
+            sweep(launch, n CV_ALL_FIELDS(COLUMN_OF_TILE));
+            scatter_tile(&tile, map, n COLUMNS_OF_BANK);
+        }
+    }
+}
+
+#define DEFINE_EVENT(kind, function, pass, traits)                                                 \
+    DEFINE_SWEEP(sweep_##function, KIND_BIT(kind))                                                 \
+    static void function##_kernel(const cv_launch *launch, cv_selection selection)                 \
+    {                                                                                              \
+        if ((traits)&CV_COSTLY)                                                                    \
+            sweep_map(sweep_##function, launch, selection);                                        \
+        else                                                                                       \
+            INSTANCE(walk_##function)(launch, selection);                                          \
+    }
+CV_EVENTS(DEFINE_EVENT)
+
+__attribute__((noinline)) static void sweep_births(const cv_launch *launch, uint32_t first,
+                                                   size_t length COLUMN_PARAMETERS)
+{
+    const CV_MODEL model = *(const CV_MODEL *)launch->model;
+    const cv_births births = launch->births;
+    const uint64_t seed = launch->seed;
+    const uint32_t n = (uint32_t)padded(length);
+    for (uint32_t slot = 0; slot < n; slot++) {
+        identity_column[slot] = births.first_history + first + slot;
+        draws_column[slot] = 0;
+    }
+    draw_queue ahead;
+    draw_ahead(seed, identity_column, draws_column, n, &ahead);
+    for (uint32_t slot = 0; slot < n; slot++) { /* must vectorise */
+        const cv_particle p = newborn(&model, step_for_lane(seed, &ahead, slot), &births, first + slot);
+        CV_ALL_FIELDS(CV_STORE_FIELD)
+    }
+}
+
+static void birth_kernel(const cv_launch *launch, cv_selection selection)
+{
+    const cv_columns *bank = &launch->bank;
+    const uint32_t next = *launch->births.next, count = birth_count(&launch->births, selection);
+    const size_t end = count < selection.end ? count : selection.end;
+    for (size_t i = selection.begin; i < end; i += TILE) {
+        const size_t n = tile_length(i, end);
+        particle_tile tile;
+        sweep_births(launch, next + (uint32_t)i, n CV_ALL_FIELDS(COLUMN_OF_TILE));
+        scatter_tile(&tile, selection.map + i, n COLUMNS_OF_BANK);
+        launch->counts->events[CV_FREE] += n;
+        launch->counts->lanes[CV_FREE] += padded(n);
+    }
+    if (selection.begin == 0)
+        *launch->births.next_after = next + count;
+}
+
+const cv_kernels CV_TABLE = CV_KERNEL_TABLE(INSTANCE(follow));
