@@ -34,7 +34,8 @@ convoy_status convoy_info(convoy_result **info, convoy_error *error)
     convoy_result *built = cv_result_new("info");
     cv_result_set_text(built, "problems", cv_family_names().text);
     cv_result_set_text(built, "schedulers", CV_SCHEDULER_NAMES);
-    cv_result_set_text(built, "vector", cv_word_at(CV_VECTOR_NAMES, (int)convoy_widest_vector()).text);
+    cv_result_set_text(built, "vector",
+                       cv_word_at(CV_VECTOR_NAMES, (int)convoy_widest_vector()).text);
     cv_result_set_integer(built, "threads", cv_default_threads());
     describe_cuda(built);
 #ifdef __clang__

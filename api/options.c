@@ -38,8 +38,9 @@ convoy_status convoy_options_set(convoy_options *options, const char *name, cons
     if (i < 0)
         return cv_fail(error, CONVOY_BAD_INPUT, "unknown option '%.60s'; %s", name,
                        cv_suggest(names, name).text);
-    const convoy_status status = choices[i] ? parse_choice(name, value, choices[i], &values[i], error)
-                                            : parse_size(name, value, limits[i], &values[i], error);
+    const convoy_status status = choices[i]
+                                     ? parse_choice(name, value, choices[i], &values[i], error)
+                                     : parse_size(name, value, limits[i], &values[i], error);
     options->scheduler = (convoy_scheduler)values[0];
     options->backend = (convoy_backend)values[1];
     options->vector = (convoy_vector)values[2];

@@ -37,6 +37,7 @@ struct cv_engine {
     cv_tally tally;
     omp_lock_t tally_lock;
     worker *workers;
+    cv_event_counts counts; /* of the waves that finished a batch */
 
     /* The wave in progress. */
     cv_wave wave;
@@ -77,8 +78,8 @@ static void launch_on_team(void *context, cv_kernel *kernel, const cv_launch *la
         own.counts = engine->workers[part].counts;
         const uint64_t begin = share * (uint64_t)part, end = begin + share < n ? begin + share : n;
         if (begin < end)
-            kernel(&own, (cv_selection){selection.map, selection.count, (uint32_t)begin,
-                                        (uint32_t)end});
+            kernel(&own,
+                   (cv_selection){selection.map, selection.count, (uint32_t)begin, (uint32_t)end});
     }
 }
 
@@ -104,9 +105,10 @@ static convoy_status open_worker(cv_engine *engine, worker *self, convoy_error *
 {
     const cv_plan *plan = &engine->plan;
     self->engine = engine;
-    self->executor = plan->backend == CONVOY_BACKEND_CUDA
-                         ? convoy_executor_open_cuda(0)
-                         : convoy_executor_open_cpu(plan->one_bank ? plan->threads : 1, plan->vector);
+    self->executor =
+        plan->backend == CONVOY_BACKEND_CUDA
+            ? convoy_executor_open_cuda(0)
+            : convoy_executor_open_cpu(plan->one_bank ? plan->threads : 1, plan->vector);
     self->counts = convoy_allocate(self->executor, sizeof *self->counts);
     self->sheet_is_used = convoy_allocate(engine->host, plan->tally.sheets * sizeof(bool));
     if (plan->thread_tallies)
@@ -196,6 +198,20 @@ static void run_shares(worker *self)
     }
 }
 
+static void total_counts(cv_engine *engine)
+{
+    engine->counts = (cv_event_counts){{0}, {0}};
+    for (int thread = 0; thread < engine->plan.threads; thread++) {
+        const worker *self = &engine->workers[thread];
+        cv_event_counts counts = {{0}, {0}};
+        convoy_download(self->executor, &counts, self->counts, sizeof counts);
+        for (int kind = 0; kind < CV_MAX_KINDS; kind++) {
+            engine->counts.events[kind] += counts.events[kind];
+            engine->counts.lanes[kind] += counts.lanes[kind];
+        }
+    }
+}
+
 static convoy_status run_wave(cv_transport *transport, cv_wave wave, cv_watch watch,
                               convoy_error *error)
 {
@@ -216,6 +232,8 @@ static convoy_status run_wave(cv_transport *transport, cv_wave wave, cv_watch wa
 #pragma omp parallel num_threads(threads)
         run_shares(&engine->workers[omp_get_thread_num()]);
     }
+    if (wave.ends_batch && !engine->stopped)
+        total_counts(engine);
     convoy_status status = cv_executor_status(engine->host, error);
     for (int thread = 0; thread < threads && status == CONVOY_OK; thread++)
         status = cv_executor_status(engine->workers[thread].executor, error);
@@ -271,22 +289,16 @@ cv_transport *cv_engine_transport(cv_engine *engine)
 
 static void report_events(const cv_engine *engine, convoy_result *result)
 {
-    cv_event_counts total = {{0}, {0}};
-    cv_profile profile = engine->profiled ? *engine->workers->loop.profile : (cv_profile){0};
-    for (int thread = 0; thread < engine->plan.threads; thread++) {
-        const worker *self = &engine->workers[thread];
-        cv_event_counts counts = {{0}, {0}};
-        convoy_download(self->executor, &counts, self->counts, sizeof counts);
-        for (int kind = 0; kind < CV_MAX_KINDS; kind++) {
-            total.events[kind] += counts.events[kind];
-            total.lanes[kind] += counts.lanes[kind];
-        }
-        for (int stage = 0; thread > 0 && self->loop.profile && stage < CV_STAGES; stage++) {
-            profile.seconds[stage] += self->loop.profile->seconds[stage];
-            profile.calls[stage] += self->loop.profile->calls[stage];
+    cv_profile total = engine->profiled ? *engine->workers->loop.profile : (cv_profile){0};
+    for (int thread = 1; thread < engine->plan.threads; thread++) {
+        const cv_profile *profile = engine->workers[thread].loop.profile;
+        for (int stage = 0; profile && stage < CV_STAGES; stage++) {
+            total.seconds[stage] += profile->seconds[stage];
+            total.calls[stage] += profile->calls[stage];
         }
     }
-    cv_report_events(result, engine->plan.kernels, &total, engine->profiled ? &profile : NULL);
+    cv_report_events(result, engine->plan.kernels, &engine->counts,
+                     engine->profiled ? &total : NULL);
 }
 
 void cv_engine_report(const cv_engine *engine, convoy_result *result)

@@ -9,7 +9,7 @@ typedef struct cv_engine cv_engine;
 
 /* The problem must outlive the engine. Close it even if opening fails. */
 convoy_status cv_engine_open(const cv_problem *problem, const convoy_options *options,
-                             cv_engine **engine, convoy_error *error);
+                             cv_engine **opened, convoy_error *error);
 void cv_engine_close(cv_engine *engine);
 
 cv_transport *cv_engine_transport(cv_engine *engine);

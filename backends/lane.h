@@ -10,7 +10,7 @@ enum {
     CV_ALL_FIELDS(CV_COLUMN_INDEX) FIELD_COUNT
 };
 
-#define CV_CHECK_WIDTH(type, name)                                                                 \
+#define CV_CHECK_WIDTH(type, name) \
     static_assert(sizeof(type) == 4 || sizeof(type) == 8, #name " must be 4 or 8 bytes wide");
 CV_ALL_FIELDS(CV_CHECK_WIDTH)
 static_assert((int)FIELD_COUNT <= (int)CV_MAX_FIELDS, "too many particle fields");
@@ -51,13 +51,11 @@ CV_KERNEL cv_step empty_step(uint64_t seed)
     return step;
 }
 
-#define CV_CALL_IF_KIND(listed, function, pass, traits)                                            \
-    if (kind == (listed))                                                                          \
+#define CV_CALL_IF_KIND(listed, function, pass, traits) \
+    if (kind == (listed))                               \
         function(model, p, step);
-CV_KERNEL void run_event(int kind, const CV_MODEL *model, cv_particle *p, cv_step *step)
-{
-    CV_EVENTS(CV_CALL_IF_KIND)
-}
+CV_KERNEL void run_event(int kind, const CV_MODEL *model, cv_particle *p,
+                         cv_step *step){CV_EVENTS(CV_CALL_IF_KIND)}
 
 /* Run one event and add its scores at once. Returns the tally layers that it used. */
 CV_KERNEL uint32_t run_and_score(int kind, const CV_MODEL *model, const cv_tally_view *tally,
@@ -89,18 +87,19 @@ CV_KERNEL void draw_next(const cv_particle *p, cv_step *step)
     step->has_drawn_ahead = true;
 }
 
-#define CV_RUN_IF_WAITING(kind, function, pass, traits)                                            \
-    if ((kinds & KIND_BIT(kind)) && p->event == (kind)) {                                          \
+#define CV_RUN_IF_WAITING(kind, function, pass, traits)      \
+    if ((kinds & KIND_BIT(kind)) && p->event == (kind)) {    \
         marks |= run_and_score(kind, model, tally, p, step); \
-        if (draw_early && ((traits)&CV_DRAWS)) \
-            draw_next(p, step); \
-        counts[kind]++;                                                                            \
+        if (draw_early && ((traits)&CV_DRAWS))               \
+            draw_next(p, step);                              \
+        counts[kind]++;                                      \
     }
 /* Run, in their listed order, each of the events in `kinds` that the particle comes to.
  * `draw_early` makes each draw before it is due, while the processor waits on other work; the
  * step must then stay with this particle. */
 CV_KERNEL uint32_t run_and_score_all(uint32_t kinds, bool draw_early, const CV_MODEL *model,
-                                     const cv_tally_view *tally, cv_particle *p, cv_step *step, uint32_t *counts)
+                                     const cv_tally_view *tally, cv_particle *p, cv_step *step,
+                                     uint32_t *counts)
 {
     uint32_t marks = 0;
     CV_EVENTS(CV_RUN_IF_WAITING)
@@ -133,12 +132,12 @@ CV_KERNEL cv_particle newborn(const CV_MODEL *model, cv_step step, const cv_birt
 /* The table of a target that has defined birth_kernel, fused_kernel, and FUNCTION_kernel for each
  * event. CV_TABLE, its name, comes from the build. */
 #define CV_FIELD_WIDTH(type, name) sizeof(type),
-#define CV_EVENT_ENTRY(kind, function, pass, traits) {#function, (pass) != CV_BY_MAP, function##_kernel},
-#define CV_KERNEL_TABLE(follow_kernel)                                                                      \
-    {                                                                                              \
-        FIELD_COUNT, CV_KIND_LIMIT, {CV_ALL_FIELDS(CV_FIELD_WIDTH)}, follow_kernel,  \
-            fused_kernel,                          \
-            {{"birth", false, birth_kernel}, CV_EVENTS(CV_EVENT_ENTRY)},                       \
+#define CV_EVENT_ENTRY(kind, function, pass, traits) \
+    {#function, (pass) != CV_BY_MAP, function##_kernel},
+#define CV_KERNEL_TABLE(follow_kernel)                                                            \
+    {                                                                                             \
+        FIELD_COUNT, CV_KIND_LIMIT, {CV_ALL_FIELDS(CV_FIELD_WIDTH)}, follow_kernel, fused_kernel, \
+            {{"birth", false, birth_kernel}, CV_EVENTS(CV_EVENT_ENTRY)},                          \
     }
 
 #endif

@@ -6,21 +6,21 @@
 #include "core/text.h"
 
 enum {
-    THREAD_BANK_SIZE = 1024, /* stays in the L2 cache, and spreads the fixed cost of a step */
-    LARGEST_THREAD_BANK = 1 << 14,  /* above this, threads share one bank */
+    THREAD_BANK_SIZE = 1024,       /* stays in the L2 cache, and spreads the fixed cost of a step */
+    LARGEST_THREAD_BANK = 1 << 14, /* above this, threads share one bank */
     CLASSIC_BANK_SIZE = 1 << 18,
     GPU_BANK_SIZE = 1 << 22,
     LARGE_BANK_STEPS_PER_READ = 8,
-    CPU_TAIL = 4,                   /* a vector step costs about as much as this many scalar ones */
+    CPU_TAIL = 4, /* a vector step costs about as much as this many scalar ones */
     GPU_TAIL = 1 << 16,
     MAX_SHEETS = 1024,
-    BINS_IN_FLIGHT = 1 << 16,       /* over all sheets, unless one sheet is larger */
-    GPU_BINS_IN_FLIGHT = 1 << 19,   /* over all sheets and replicas, likewise */
+    BINS_IN_FLIGHT = 1 << 16,     /* over all sheets, unless one sheet is larger */
+    GPU_BINS_IN_FLIGHT = 1 << 19, /* over all sheets and replicas, likewise */
     GPU_REPLICAS = 32,
     CPU_REPLICAS = 8, /* so that an addition need not wait for the last one to the same word */
-    REPLICATED_BINS = 1024, /* over all replicas of a sheet: a third of the L1 cache */
+    REPLICATED_BINS = 1024,            /* over all replicas of a sheet: a third of the L1 cache */
     HISTORIES_PER_REPLICATED_BIN = 16, /* so that merging replicas costs little beside transport */
-    THREAD_TALLY_BINS = 1 << 22     /* over all threads; above this they share one tally */
+    THREAD_TALLY_BINS = 1 << 22        /* over all threads; above this they share one tally */
 };
 
 /* Starting CUDA takes some tenths of a second, in which one thread does about this many steps. */
@@ -54,13 +54,14 @@ static convoy_status check_options(const convoy_options *options, convoy_error *
 static convoy_status choose_backend(const cv_problem *problem, const convoy_options *options,
                                     cv_plan *plan, convoy_error *error)
 {
-    const double steps = (double)cv_expected_histories(&problem->settings) * problem->steps_per_history;
+    const double steps =
+        (double)cv_expected_histories(&problem->settings) * problem->steps_per_history;
     const char *why = NULL;
     plan->backend = options->backend;
     if (plan->backend == CONVOY_BACKEND_AUTO) {
         const bool repays = steps > steps_to_repay_gpu * plan->threads;
-        plan->backend = repays && convoy_cuda_device_count(NULL) > 0 ? CONVOY_BACKEND_CUDA
-                                                                     : CONVOY_BACKEND_CPU;
+        plan->backend =
+            repays && convoy_cuda_device_count(NULL) > 0 ? CONVOY_BACKEND_CUDA : CONVOY_BACKEND_CPU;
     } else if (plan->backend == CONVOY_BACKEND_CUDA && convoy_cuda_device_count(&why) == 0) {
         return cv_fail(error, CONVOY_FAILED,
                        "the cuda back end cannot run here: %s. Use the cpu or auto back end", why);
@@ -93,10 +94,14 @@ static cv_tally_shape choose_tally(const cv_problem *problem, bool gpu)
 {
     const uint32_t bins = problem->bins;
     const uint32_t batches = at_most(problem->settings.batches, MAX_SHEETS);
-    cv_tally_shape shape = {bins, bins < BINS_IN_FLIGHT ? at_most(BINS_IN_FLIGHT / bins, batches) : 1, 1};
+    cv_tally_shape shape = {bins,
+                            bins < BINS_IN_FLIGHT ? at_most(BINS_IN_FLIGHT / bins, batches) : 1, 1};
     const uint64_t replica_bins = gpu ? (uint64_t)shape.sheets * bins : bins;
-    const uint64_t room = gpu ? GPU_BINS_IN_FLIGHT : at_most(problem->settings.batch_size / HISTORIES_PER_REPLICATED_BIN, REPLICATED_BINS);
-    while (shape.replicas < (gpu ? GPU_REPLICAS : CPU_REPLICAS) && 2 * replica_bins * shape.replicas <= room)
+    const uint64_t room =
+        gpu ? GPU_BINS_IN_FLIGHT
+            : at_most(problem->settings.batch_size / HISTORIES_PER_REPLICATED_BIN, REPLICATED_BINS);
+    while (shape.replicas < (gpu ? GPU_REPLICAS : CPU_REPLICAS) &&
+           2 * replica_bins * shape.replicas <= room)
         shape.replicas *= 2;
     return shape;
 }
@@ -118,10 +123,12 @@ convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *optio
     plan->schedule = choose_schedule(options, gpu);
     plan->one_bank = gpu || plan->schedule.bank_size > LARGEST_THREAD_BANK ||
                      plan->schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC;
-    plan->schedule.bank_size = at_most(plan->schedule.bank_size, cv_history_limit(&problem->settings));
+    plan->schedule.bank_size =
+        at_most(plan->schedule.bank_size, cv_history_limit(&problem->settings));
     plan->tally = choose_tally(problem, gpu);
     const uint64_t bins_apart = (uint64_t)plan->threads * plan->tally.sheets * plan->tally.bins;
-    plan->thread_tallies = gpu || plan->tally.replicas > 1 || (plan->threads > 1 && (plan->tally.bins <= BINS_IN_FLIGHT ||
-                                                         bins_apart <= THREAD_TALLY_BINS));
+    plan->thread_tallies = gpu || plan->tally.replicas > 1 ||
+                           (plan->threads > 1 && (plan->tally.bins <= BINS_IN_FLIGHT ||
+                                                  bins_apart <= THREAD_TALLY_BINS));
     return CONVOY_OK;
 }

@@ -25,7 +25,7 @@ typedef struct {
     const cv_kernels *kernels;
     cv_schedule schedule;
     int threads;
-    bool one_bank;      /* threads share one bank, rather than having one each */
+    bool one_bank;       /* threads share one bank, rather than having one each */
     bool thread_tallies; /* each thread scores apart and merges after a wave */
     cv_tally_shape tally;
 } cv_plan;

@@ -18,7 +18,8 @@ void cv_profile_step(cv_profile *profile, uint32_t population)
 static void report_stages(convoy_result *result, const cv_kernels *kernels,
                           const cv_profile *profile)
 {
-    static const char *const others[CV_STAGES - CV_MAX_KINDS] = {"fused", "follow", "select", "stencil", "reduce", "scan", "scatter", "compact"};
+    static const char *const others[CV_STAGES - CV_MAX_KINDS] = {
+        "fused", "follow", "select", "stencil", "reduce", "scan", "scatter", "compact"};
     const char *names[CV_STAGES], *kinds[CV_STAGES];
     double seconds[CV_STAGES];
     uint64_t calls[CV_STAGES];
@@ -31,8 +32,8 @@ static void report_stages(convoy_result *result, const cv_kernels *kernels,
         seconds[n] = profile->seconds[stage];
         calls[n++] = profile->calls[stage];
     }
-    cv_result_add(result, cv_vector("stage", CONVOY_STRING, "stage", n, names, NULL,
-                                    "kernel or primitive"));
+    cv_result_add(
+        result, cv_vector("stage", CONVOY_STRING, "stage", n, names, NULL, "kernel or primitive"));
     cv_result_add(result, cv_vector("stage_kind", CONVOY_STRING, "stage", n, kinds, NULL,
                                     "whether a stage is a kernel or a primitive"));
     cv_result_add(result, cv_vector("stage_seconds", CONVOY_DOUBLE, "stage", n, seconds, "s",

@@ -45,11 +45,11 @@ static void end_stage(const cv_loop *loop, int stage, double start)
     }
 }
 
-#define TIMED(stage, call)                                                                         \
-    do {                                                                                           \
-        const double start = stage_clock(loop);                                                    \
-        call;                                                                                      \
-        end_stage(loop, stage, start);                                                             \
+#define TIMED(stage, call)                      \
+    do {                                        \
+        const double start = stage_clock(loop); \
+        call;                                   \
+        end_stage(loop, stage, start);          \
     } while (0)
 
 static void launch(const cv_loop *loop, int stage, cv_kernel *kernel, cv_selection selection)

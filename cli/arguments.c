@@ -13,7 +13,8 @@ static const struct {
     cli_command command;
 } commands[] = {
     {"run", "INPUT", "run a problem, print a summary and save an HDF5 file", COMMAND_RUN},
-    {"check", "INPUT", "validate an input, and print it with its defaults filled in", COMMAND_CHECK},
+    {"check", "INPUT", "validate an input, and print it with its defaults filled in",
+     COMMAND_CHECK},
     {"show", "FILE.h5", "print a stored result", COMMAND_SHOW},
     {"info", "", "print the version, vector width, threads and devices", COMMAND_INFO},
 };
@@ -32,22 +33,28 @@ typedef struct {
 } flag;
 
 static const flag flags[] = {
-    {"output", "FILE.h5", "save here, replacing any file (default: a new NAME.h5)", 'o', SETS_OTHER, RUNS},
+    {"output", "FILE.h5", "save here, replacing any file (default: a new NAME.h5)", 'o', SETS_OTHER,
+     RUNS},
     {"no-output", NULL, "save no file", 0, SETS_OTHER, RUNS},
     {"histories", "N", "source particles, as in 1e7", 'n', SETS_INPUT, READS_INPUT},
     {"batches", "B", "groups of histories that give the error bars", 0, SETS_INPUT, READS_INPUT},
-    {"inactive", "I", "generations to discard, in an eigenvalue problem", 0, SETS_INPUT, READS_INPUT},
+    {"inactive", "I", "generations to discard, in an eigenvalue problem", 0, SETS_INPUT,
+     READS_INPUT},
     {"seed", "S", "key of the random numbers", 0, SETS_INPUT, READS_INPUT},
-    {"precision", "E", "run until the main results reach this relative error", 0, SETS_INPUT, READS_INPUT},
+    {"precision", "E", "run until the main results reach this relative error", 0, SETS_INPUT,
+     READS_INPUT},
     {"max-histories", "N", "give up on --precision here", 0, SETS_INPUT, READS_INPUT},
-    {"set", "KEY=VALUE", "override any input value, as in materials.0.total=2", 0, SETS_OTHER, READS_INPUT},
+    {"set", "KEY=VALUE", "override any input value, as in materials.0.total=2", 0, SETS_OTHER,
+     READS_INPUT},
     {"scheduler", "NAME", "auto, history, event, event-classic or hybrid", 0, SETS_OPTION, RUNS},
     {"backend", "NAME", "auto, cpu or cuda", 0, SETS_OPTION, RUNS},
     {"threads", "T", "default: one for each processor that may be used", 0, SETS_OPTION, RUNS},
-    {"bank-size", "N", "particles in flight; above 16384, threads share one bank", 0, SETS_OPTION, RUNS},
+    {"bank-size", "N", "particles in flight; above 16384, threads share one bank", 0, SETS_OPTION,
+     RUNS},
     {"vector", "NAME", "auto, portable, avx2 or avx512", 0, SETS_OPTION, RUNS},
     {"profile", NULL, "time each kernel and primitive", 0, SETS_OTHER, COMMAND_RUN},
-    {"input", NULL, "print the stored input instead, ready to run again", 0, SETS_OTHER, COMMAND_SHOW},
+    {"input", NULL, "print the stored input instead, ready to run again", 0, SETS_OTHER,
+     COMMAND_SHOW},
     {"json", NULL, "print one JSON object", 0, SETS_OTHER, ANY},
 };
 
@@ -66,7 +73,8 @@ void cli_print_help(cli_command command)
         puts("Convoy " CONVOY_VERSION ": event-based particle transport\n");
     for (size_t i = 0; i < COUNT(commands); i++) {
         if (!command)
-            printf("  convoy %-7s %-8s %s\n", commands[i].name, commands[i].operand, commands[i].help);
+            printf("  convoy %-7s %-8s %s\n", commands[i].name, commands[i].operand,
+                   commands[i].help);
         else if (command == commands[i].command)
             printf("convoy %s %s: %s\n\n", commands[i].name, commands[i].operand, commands[i].help);
     }
@@ -174,8 +182,10 @@ convoy_status cli_parse(int argc, char **argv, cli_arguments *arguments, convoy_
         else if (operand[0] && !arguments->file)
             arguments->file = word;
         else
-            status = cv_fail(error, CONVOY_BAD_INPUT, "unexpected '%.200s'; the form is 'convoy %s %s', "
-                             "and an override needs --set before it", word, name, operand);
+            status = cv_fail(error, CONVOY_BAD_INPUT,
+                             "unexpected '%.200s'; the form is 'convoy %s %s', "
+                             "and an override needs --set before it",
+                             word, name, operand);
     }
     if (status == CONVOY_OK && operand[0] && !arguments->file && !arguments->help)
         return cv_fail(error, CONVOY_BAD_INPUT, "a file is needed: convoy %s %s", name, operand);

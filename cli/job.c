@@ -7,7 +7,8 @@
 #include "core/error.h"
 #include "core/output/result.h"
 
-static convoy_status apply_override(convoy_input *input, const char *assignment, convoy_error *error)
+static convoy_status apply_override(convoy_input *input, const char *assignment,
+                                    convoy_error *error)
 {
     const char *equals = strchr(assignment, '=');
     if (!equals)
@@ -59,13 +60,14 @@ static convoy_status choose_output(cli_job *job, const char *suffix, convoy_erro
     const char *slash = strrchr(input, '/'), *name = slash ? slash + 1 : input;
     const char *dot = strrchr(name, '.');
     const size_t length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
-    snprintf(job->stem.text, sizeof job->stem.text, "%.*s%s", length < 200 ? (int)length : 200, name,
-             suffix);
+    snprintf(job->stem.text, sizeof job->stem.text, "%.*s%s", length < 200 ? (int)length : 200,
+             name, suffix);
     /* The name is settled only on saving, so test the folder with one that will not be taken. */
     if (convoy_check_output(".convoy-probe", NULL) != CONVOY_OK)
         return cv_fail(error, CONVOY_BAD_INPUT,
                        "%s.h5: cannot write in the current folder; name another file with -o, or "
-                       "give --no-output", job->stem.text);
+                       "give --no-output",
+                       job->stem.text);
     return CONVOY_OK;
 }
 
@@ -119,7 +121,8 @@ convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *
         saved = convoy_result_save_new(result, job->stem.text, &new_path, error);
     const char *path = saved != CONVOY_OK ? NULL : job->output ? job->output : new_path;
     cv_result_set_text(result, "output", path);
-    const convoy_status printed = cli_print(job->arguments, result, saved == CONVOY_OK ? error : NULL);
+    const convoy_status printed =
+        cli_print(job->arguments, result, saved == CONVOY_OK ? error : NULL);
     if (path && !cli_value(job->arguments, "json"))
         printf("\nSaved %s\n", path);
     free(new_path);

@@ -40,7 +40,8 @@ static bool on_progress(void *context, const convoy_progress *progress)
         for (int i = 0; i < BAR_WIDTH; i++)
             cells[i] = i + 1 <= done * BAR_WIDTH ? '#' : '.';
         fprintf(stderr, "\r[%s] %3.0f%%  %s gone, %s left\033[K", cells, 100 * done,
-                duration(progress->seconds).text, duration(progress->seconds * (1 - done) / done).text);
+                duration(progress->seconds).text,
+                duration(progress->seconds * (1 - done) / done).text);
         bar->drawn = true;
     }
     return !interrupted;

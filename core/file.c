@@ -140,7 +140,8 @@ static bool rename_unless_taken(const file_name *from, const file_name *to)
         discard(from);
         return true;
     }
-    int claim = errno == EEXIST ? -1 : open(to->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int claim =
+        errno == EEXIST ? -1 : open(to->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     return claim >= 0 && close(claim) == 0 && rename(from->text, to->text) == 0;
 }
 

@@ -15,7 +15,8 @@ convoy_status cv_read_file(const char *path, size_t limit, cv_bytes *bytes, conv
 /* Write under a temporary name, then rename to `path`. */
 convoy_status cv_replace_file(const char *path, cv_bytes bytes, convoy_error *error);
 
-/* The same, to the first of STEM.h5, STEM-2.h5 ... that does not exist. Release *path with free(). */
+/* The same, to the first of STEM.h5, STEM-2.h5 ... that does not exist. Release *path with free().
+ */
 convoy_status cv_create_numbered_file(const char *stem, cv_bytes bytes, char **path,
                                       convoy_error *error);
 

@@ -17,8 +17,8 @@ enum {
     CV_MAX_KINDS = 16, /* CV_FREE included */
     CV_BY_MAP = 0,
     CV_MAX_PASSES = 6,
-    CV_LANES = 16,           /* a bank is padded with free slots to a multiple of this */
-    CV_FOLLOW_BUDGET = 1024  /* steps of one particle in one launch, so that a run can be stopped */
+    CV_LANES = 16,          /* a bank is padded with free slots to a multiple of this */
+    CV_FOLLOW_BUDGET = 1024 /* steps of one particle in one launch, so that a run can be stopped */
 };
 
 /* An event's traits. */
@@ -43,9 +43,9 @@ typedef struct {
     uint32_t *next_after;   /* back-end memory: where the birth kernel leaves the new `next` */
     uint32_t end;
     uint32_t batch_size;
-    uint32_t sheet_bins;    /* from one batch's tally sheet to the next */
-    uint32_t replica_mask;  /* histories spread over this many + 1 copies of the tally */
-    uint32_t replica_bins;  /* from one such copy to the next */
+    uint32_t sheet_bins;   /* from one batch's tally sheet to the next */
+    uint32_t replica_mask; /* histories spread over this many + 1 copies of the tally */
+    uint32_t replica_bins; /* from one such copy to the next */
 } cv_births;
 
 typedef struct {
@@ -83,7 +83,7 @@ typedef struct {
     int field_count, kind_limit; /* kinds run from 1 to kind_limit - 1 */
     unsigned char field_width[CV_MAX_FIELDS];
     cv_kernel *follow;                   /* takes slots; runs each particle on its own */
-    cv_kernel *fused; /* takes slots; runs every event that is fused */
+    cv_kernel *fused;                    /* takes slots; runs every event that is fused */
     cv_event_kernel event[CV_MAX_KINDS]; /* by kind; birth, for free slots, under CV_FREE */
 } cv_kernels;
 

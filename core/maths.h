@@ -18,7 +18,8 @@ CV_KERNEL double cv_exponential(double u)
     const double s = (1 - m) / (1 + m), z = s * s, z2 = z * z;
     /* Estrin's scheme: a short chain of dependent operations. */
     const double low = 0x1.0000000004991p+1 + z * 0x1.555554db60926p-1;
-    const double high = (0x1.999a9bd409d19p-2 + z * 0x1.2432e793be597p-2) + z2 * 0x1.e3aa7f87ec3e2p-3;
+    const double high =
+        (0x1.999a9bd409d19p-2 + z * 0x1.2432e793be597p-2) + z2 * 0x1.e3aa7f87ec3e2p-3;
     return minus_k * 0x1.62e42fefa39efp-1 + s * (low + z2 * high);
 }
 

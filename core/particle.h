@@ -24,11 +24,11 @@
 #include "core/random.h"
 
 /* The engine's fields come first, and `event` first of all (CV_EVENT_COLUMN). */
-#define CV_ALL_FIELDS(X)                                                                           \
-    X(uint32_t, event)    /* what the particle waits for */                                        \
-    X(uint32_t, sheet)    /* the first tally bin of its batch */                                   \
-    X(uint64_t, identity) /* a source particle's is its history number */                          \
-    X(uint64_t, draws)    /* how many times it has called cv_draw */                               \
+#define CV_ALL_FIELDS(X)                                                  \
+    X(uint32_t, event)    /* what the particle waits for */               \
+    X(uint32_t, sheet)    /* the first tally bin of its batch */          \
+    X(uint64_t, identity) /* a source particle's is its history number */ \
+    X(uint64_t, draws)    /* how many times it has called cv_draw */      \
     CV_FIELDS(X)
 
 #define CV_DECLARE_FIELD(type, name) type name;

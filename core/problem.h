@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     const char *name, *units, *description, *normalisation;
     const cv_axis *axes[CV_MAX_AXES]; /* slowest first; the unused are NULL */
-    bool sets_precision; /* a main result, and not one that is zero by construction */
+    bool sets_precision;              /* a main result, and not one that is zero by construction */
 } cv_quantity;
 
 typedef struct cv_problem cv_problem;

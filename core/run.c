@@ -42,22 +42,21 @@ static bool report_progress(void *context, uint64_t started)
     return r->options->progress(r->options->context, &progress);
 }
 
-/* The next wave, not past batch `goal`, and how many batches it completes. */
-static cv_wave next_wave(const run *r, uint64_t goal, uint32_t *completed)
+/* The next wave, not past batch `goal`. */
+static cv_wave next_wave(const run *r, uint64_t goal)
 {
     const uint64_t batch = r->statistics->batches;
     const uint64_t start = r->statistics->histories, end = cv_batch_start(r->settings, batch + 1);
     const uint64_t size = end - start;
     if (r->done > start || size > r->wave_limit) {
         const uint64_t left = end - r->done, parts = (left + r->wave_limit - 1) / r->wave_limit;
-        *completed = parts == 1;
-        return (cv_wave){r->done, (uint32_t)(left / parts), (uint32_t)(left / parts)};
+        return (cv_wave){r->done, (uint32_t)(left / parts), (uint32_t)(left / parts), parts == 1};
     }
     if (batch < r->settings->longer_batches)
         goal = least(goal, r->settings->longer_batches);
-    *completed = (uint32_t)least(least(goal - batch, r->transport->tally->shape.sheets),
-                                 r->wave_limit / size);
-    return (cv_wave){start, (uint32_t)(*completed * size), (uint32_t)size};
+    const uint64_t batches =
+        least(least(goal - batch, r->transport->tally->shape.sheets), r->wave_limit / size);
+    return (cv_wave){start, (uint32_t)(batches * size), (uint32_t)size, true};
 }
 
 static void fit_wave_limit(run *r, cv_wave wave, double seconds)
@@ -71,23 +70,25 @@ static convoy_status run_until(run *r, uint64_t goal, convoy_error *error)
 {
     cv_tally *tally = r->transport->tally;
     while (r->statistics->batches < goal) {
-        uint32_t completed;
-        const cv_wave wave = next_wave(r, goal, &completed);
+        const cv_wave wave = next_wave(r, goal);
         const double start = omp_get_wtime();
         const convoy_status status =
             r->transport->run(r->transport, wave, (cv_watch){report_progress, r}, error);
         if (status == CONVOY_STOPPED)
-            return cv_fail(error, status, "stopped after %" PRIu64 " histories, in %" PRIu64
-                           " finished batches", r->statistics->histories, r->statistics->batches);
+            return cv_fail(error, status,
+                           "stopped after %" PRIu64 " histories, in %" PRIu64 " finished batches",
+                           r->statistics->histories, r->statistics->batches);
         if (status != CONVOY_OK)
             return status;
         if (cv_tally_has_fault(tally))
             return cv_fail(error, CONVOY_FAILED,
-                           "a score was NaN, or outside 2e-106 to 2e24, among histories %" PRIu64 " to %" PRIu64,
+                           "a score was NaN, or outside 2e-106 to 2e24, among histories %" PRIu64
+                           " to %" PRIu64,
                            wave.first_history, wave.first_history + wave.histories - 1);
         fit_wave_limit(r, wave, omp_get_wtime() - start);
         r->done += wave.histories;
-        for (uint32_t sheet = 0; sheet < completed; sheet++) {
+        for (uint32_t sheet = 0; wave.ends_batch && sheet < wave.histories / wave.batch_size;
+             sheet++) {
             cv_tally_take(tally, sheet, r->statistics->tally_sums);
             cv_statistics_add_batch(r->statistics);
         }
@@ -110,10 +111,12 @@ static convoy_status run_to_precision(run *r, convoy_error *error)
         if (worst <= settings->precision)
             return CONVOY_OK;
         if (goal == settings->batches)
-            return cv_fail(error, CONVOY_STOPPED,
-                           "the relative error of %s is still %.2g, not %g, at the limit of %" PRIu64
-                           " histories; raise max_histories, and 'histories' if it must go past a "
-                           "million batches", name, worst, settings->precision, r->done);
+            return cv_fail(
+                error, CONVOY_STOPPED,
+                "the relative error of %s is still %.2g, not %g, at the limit of %" PRIu64
+                " histories; raise max_histories, and 'histories' if it must go past a "
+                "million batches",
+                name, worst, settings->precision, r->done);
         const double ratio = worst / settings->precision;
         const double needed = fmin((double)goal * ratio * ratio, (double)settings->batches);
         r->expected = needed * (double)settings->batch_size;
@@ -127,8 +130,15 @@ convoy_status cv_run_batches(cv_transport *transport, const convoy_options *opti
 {
     const cv_settings *settings = &statistics->problem->settings;
     const double start = omp_get_wtime();
-    run r = {transport, options, statistics, settings, 0, (double)cv_expected_histories(settings),
-             transport->least_wave, start, start};
+    run r = {transport,
+             options,
+             statistics,
+             settings,
+             0,
+             (double)cv_expected_histories(settings),
+             transport->least_wave,
+             start,
+             start};
     const convoy_status status = settings->precision > 0 ? run_to_precision(&r, error)
                                                          : run_until(&r, settings->batches, error);
     *seconds = omp_get_wtime() - start;

@@ -22,10 +22,10 @@
 enum {
     CV_WORDS_PER_BIN = 2,
     CV_TALLY_LAYERS = 32,
-    CV_CARRY_LAYERS = 4,      /* 64 bits of a word over 16 bits between layers */
-    CV_FAULT_LAYER = 27,      /* takes what is out of range; higher layers take only carries */
-    CV_LOWEST_WINDOW = 42,    /* the top 7 bits of the exponent field, for layer 0 */
-    CV_WINDOW_SHIFT = 56,     /* where those bits lie in a double */
+    CV_CARRY_LAYERS = 4,   /* 64 bits of a word over 16 bits between layers */
+    CV_FAULT_LAYER = 27,   /* takes what is out of range; higher layers take only carries */
+    CV_LOWEST_WINDOW = 42, /* the top 7 bits of the exponent field, for layer 0 */
+    CV_WINDOW_SHIFT = 56,  /* where those bits lie in a double */
     CV_SCORE_BITS = 50
 };
 
@@ -114,8 +114,7 @@ CV_KERNEL cv_deposit cv_deposit_track(const cv_tally_view *tally, uint32_t sheet
     const uint32_t row = scale.start + (sheet + track.row) * CV_WORDS_PER_BIN;
     const uint64_t rounded_step = cv_score_round(step, scale);
     const cv_deposit deposit = {
-        {row + (uint32_t)first_bin * CV_WORDS_PER_BIN,
-         row + (uint32_t)last_bin * CV_WORDS_PER_BIN},
+        {row + (uint32_t)first_bin * CV_WORDS_PER_BIN, row + (uint32_t)last_bin * CV_WORDS_PER_BIN},
         scale.mark,
         {cv_score_round(at_start, scale), cv_score_round((track.to - last) * step, scale)},
         {rounded_step, 0 - rounded_step}};
@@ -148,9 +147,8 @@ CV_KERNEL bool cv_word_add(int64_t *word, int64_t amount, bool shared)
 #else
     int64_t sum;
     if (shared)
-        return amount != 0 &&
-               __builtin_add_overflow(__atomic_fetch_add(word, amount, __ATOMIC_RELAXED), amount,
-                                      &sum);
+        return amount != 0 && __builtin_add_overflow(
+                                  __atomic_fetch_add(word, amount, __ATOMIC_RELAXED), amount, &sum);
     const bool overflowed = __builtin_add_overflow(*word, amount, &sum);
     *word = sum;
     return overflowed;

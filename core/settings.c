@@ -33,14 +33,15 @@ static void read_precision(cv_reader *reader, cv_node *root, cv_settings *settin
 cv_settings cv_read_settings(cv_reader *reader, cv_node *root)
 {
     cv_settings settings = {.title = cv_read_text(reader, root, "title")};
-    const uint64_t histories = cv_read_count(
-        reader, root, "histories",
-        (cv_number_rule){1, max_histories, 1e6, "the number of source particles"});
-    const uint64_t batches = cv_read_count(
-        reader, root, "batches",
-        (cv_number_rule){1, CV_MAX_BATCHES, 100, "the groups of histories that give the error bars"});
-    settings.seed = cv_read_count(
-        reader, root, "seed", (cv_number_rule){0, 0x1p63, 1, "the key of the random numbers"});
+    const uint64_t histories =
+        cv_read_count(reader, root, "histories",
+                      (cv_number_rule){1, max_histories, 1e6, "the number of source particles"});
+    const uint64_t batches =
+        cv_read_count(reader, root, "batches",
+                      (cv_number_rule){1, CV_MAX_BATCHES, 100,
+                                       "the groups of histories that give the error bars"});
+    settings.seed = cv_read_count(reader, root, "seed",
+                                  (cv_number_rule){0, 0x1p63, 1, "the key of the random numbers"});
     settings.batches = least(batches, histories);
     settings.batch_size = histories / settings.batches;
     settings.longer_batches = histories % settings.batches;

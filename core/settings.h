@@ -1,7 +1,8 @@
 /* settings.h - the input keys that every family shares, and the batches that they define.
  *
  * A batch is a fixed range of history numbers, set by the input alone. The first `longer_batches`
- * hold one history more than the rest, so that any count divides into exactly the batches asked for.
+ * hold one history more than the rest, so that any count divides into exactly the batches asked
+ * for.
  */
 #ifndef CV_CORE_SETTINGS_H
 #define CV_CORE_SETTINGS_H

@@ -105,8 +105,9 @@ static void report_axis(const cv_axis *axis, convoy_result *result)
         cv_result_add_index(result, axis->name, axis->size, axis->description);
         return;
     }
-    double *centres = cv_result_add(result, cv_vector(axis->name, CONVOY_DOUBLE, axis->name,
-                                                      axis->size, NULL, axis->units, axis->description));
+    double *centres =
+        cv_result_add(result, cv_vector(axis->name, CONVOY_DOUBLE, axis->name, axis->size, NULL,
+                                        axis->units, axis->description));
     for (size_t i = 0; centres && i < axis->size; i++)
         centres[i] = (axis->edges[i] + axis->edges[i + 1]) / 2;
     const cv_phrase edges = cv_suffixed(axis->name, "_edges");
@@ -143,8 +144,9 @@ static void report_batches(const cv_statistics *s, convoy_result *result)
 {
     const cv_problem *problem = s->problem;
     cv_result_add_index(result, "batch", s->batches, "batch number");
-    int64_t *sizes = cv_result_add(result, cv_vector("batch_histories", CONVOY_INTEGER, "batch",
-                                                     s->batches, NULL, "1", "histories in each batch"));
+    int64_t *sizes =
+        cv_result_add(result, cv_vector("batch_histories", CONVOY_INTEGER, "batch", s->batches,
+                                        NULL, "1", "histories in each batch"));
     for (uint64_t b = 0; sizes && b < s->batches; b++)
         sizes[b] = (int64_t)(cv_batch_start(&problem->settings, b + 1) -
                              cv_batch_start(&problem->settings, b));

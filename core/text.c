@@ -65,7 +65,8 @@ static size_t edit_distance(const cv_word *first, const cv_word *second)
             size_t best = i + j;
             if (i && j) {
                 best = smaller(d[i - 1][j], d[i][j - 1]) + 1;
-                best = smaller(best, d[i - 1][j - 1] + (folded(a[i - 1]) != folded(b[j - 1]) ? 1U : 0U));
+                best = smaller(best,
+                               d[i - 1][j - 1] + (folded(a[i - 1]) != folded(b[j - 1]) ? 1U : 0U));
             }
             if (i > 1 && j > 1 && folded(a[i - 1]) == folded(b[j - 2]) &&
                 folded(a[i - 2]) == folded(b[j - 1]))

@@ -13,6 +13,7 @@ typedef struct {
     uint64_t first_history;
     uint32_t histories;  /* at most CV_MAX_WAVE */
     uint32_t batch_size; /* equal to `histories` for a part of a batch */
+    bool ends_batch;
 } cv_wave;
 
 enum {

@@ -1,0 +1,91 @@
+# The demo, the tests, the benchmark and the linters.
+
+PYTHON ?= python3
+VENV ?= build/venv
+LINT_VENV ?= build/lint-venv
+C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/test_*.c))
+PYTEST = CONVOY_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
+
+# Flags are worked out when make starts, so a target that installs packages then starts it again.
+install_packages = @CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PYTHON='$(PYTHON)' tools/dependencies install $(1)
+
+.PHONY: demo test test-c test-python test-objects validate bench lint format tidy test-environment
+demo:
+	$(call install_packages,build)
+	@$(MAKE) $(BUILD)/convoy
+	$(BUILD)/convoy run examples/case1a.yaml -o $(BUILD)/case1a.h5
+
+test: test-environment
+	@$(MAKE) test-c $(if $(SANITIZE),,test-objects)
+	@$(MAKE) test-python
+
+test-environment:
+	$(call install_packages,build test)
+	@$(MAKE) all $(C_TESTS) $(VENV)/ready
+
+define make_venv
+	@echo "Installing $< into $(@D)"
+	@$(PYTHON) -m venv $(@D) && $(@D)/bin/pip install -q --disable-pip-version-check -r $<
+	@touch $@
+endef
+
+$(VENV)/ready: test/requirements.txt
+	$(make_venv)
+
+$(LINT_VENV)/ready: tools/lint-requirements.txt
+	$(make_venv)
+
+$(BUILD)/test/%: $(BUILD)/test/%.o $(BUILD)/libconvoy.a
+	$(call say,LINK)
+	$(Q)$(LINK) $^ $(LIBS) $$($(PKG_CONFIG) --libs cmocka) -o $@
+
+test-c: $(C_TESTS)
+	@for test in $^; do $$test || exit 1; done
+
+test-objects: all
+	@$(PYTHON) tools/check_objects.py $(BUILD)
+
+test-python: all
+	$(PYTEST) test $(if $(SANITIZE),-m 'not uninstrumented')
+
+validate: test-environment
+	$(PYTEST) test -m statistical --long -s
+
+$(BUILD)/slab_baseline: bench/slab_baseline.c
+	$(call say,CC)
+	$(Q)$(CC) -O3 -march=native $< -lm -o $@
+
+bench:
+	$(call install_packages,build)
+	@$(MAKE) all $(BUILD)/slab_baseline
+	$(PYTHON) bench/slab.py $(BUILD)
+
+SOURCE_FOLDERS := include primitives core events backends problems api cli test examples bench
+C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cu')
+CPU_LOOPS := $(wildcard backends/cpu/*.c)
+TIDY := clang-tidy --quiet
+TIDY_FLAGS = -- -std=gnu11 $(PREPROCESS) -fopenmp
+
+format:
+	clang-format -i $(C_FILES)
+
+tidy-file/%:
+	@$(TIDY) $* $(TIDY_FLAGS)
+
+# The analyser cannot relate a tile's length to its padded length, and so sees unset lanes.
+UNSET_LANES := $(subst $() ,,$(patsubst %,-clang-analyzer-core.%$(,),\
+	uninitialized.Assign UndefinedBinaryOperatorResult CallAndMessage))
+tidy-set/%:
+	@$(TIDY) --checks=$(UNSET_LANES) $(CPU_LOOPS) $(TIDY_FLAGS) $(call kernel_set,$*,portable)
+
+tidy: $(addprefix tidy-file/,$(filter-out $(CPU_LOOPS),$(filter %.c,$(C_FILES)))) \
+	$(KERNEL_SETS:%=tidy-set/%)
+
+lint:
+	$(call install_packages,build test lint)
+	@$(MAKE) $(LINT_VENV)/ready
+	clang-format --dry-run -Werror $(C_FILES)
+	$(LINT_VENV)/bin/ruff check .
+	$(LINT_VENV)/bin/ruff format --check .
+	$(LINT_VENV)/bin/mypy
+	@$(MAKE) -k tidy 2>&1 | { ! grep -vE '^[0-9]+ warnings? generated'; }

@@ -204,9 +204,9 @@ void sort(convoy_executor *executor, uint32_t *keys, uint32_t *values, size_t n,
         copy(executor, values, value_buffer.Current(), array_bytes);
 }
 
-const cv_executor_ops ops = {close_stream, wait_for_stream, allocate, release,    copy,
-                             clear,        stencil,         reduce,   sum_leaves, scan,
-                             scatter_indices, select_keys,  move,     sort};
+const cv_executor_ops ops = {close_stream,    wait_for_stream, allocate, release,    copy,
+                             clear,           stencil,         reduce,   sum_leaves, scan,
+                             scatter_indices, select_keys,     move,     sort};
 
 } // namespace
 

@@ -152,7 +152,8 @@ static void scatter_indices_part(const job *j, part p)
     uint32_t flagged[256];
     for (size_t begin = p.begin; begin < p.end; begin += 256) {
         size_t end = begin + 256 < p.end ? begin + 256 : p.end;
-        size_t count = cv_select_serial(j->vector, j->keys, begin, end, (cv_key_range){1, UINT32_MAX - 1}, flagged);
+        size_t count = cv_select_serial(j->vector, j->keys, begin, end,
+                                        (cv_key_range){1, UINT32_MAX - 1}, flagged);
         for (size_t i = 0; i < count; i++)
             j->out[j->values[flagged[i]]] = flagged[i];
     }
@@ -328,9 +329,9 @@ static void nothing_to_do(convoy_executor *executor)
 
 convoy_executor *convoy_executor_open_cpu(int threads, convoy_vector vector)
 {
-    static const cv_executor_ops ops = {
-        nothing_to_do, nothing_to_do, allocate, release,         copy,        clear, stencil,
-        reduce,        sum_leaves,    scan,     scatter_indices, select_keys, move,  sort};
+    static const cv_executor_ops ops = {nothing_to_do,   nothing_to_do, allocate, release,    copy,
+                                        clear,           stencil,       reduce,   sum_leaves, scan,
+                                        scatter_indices, select_keys,   move,     sort};
     convoy_executor *executor = cv_executor_new();
     if (!executor)
         return NULL;

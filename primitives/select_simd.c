@@ -15,12 +15,17 @@ static size_t select_portable(const uint32_t *keys, size_t begin, size_t end, cv
 #include <immintrin.h>
 
 /* Entry m of this table lists the set bits of m, one to a byte. */
-#define PLACE(m, bit) ((uint64_t)((m) >> (bit)&1) * (bit) << 8 * __builtin_popcount((m) % (1 << (bit))))
-#define ENTRY(m) (PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) | PLACE(m, 7))
+#define PLACE(m, bit) \
+    ((uint64_t)((m) >> (bit)&1) * (bit) << 8 * __builtin_popcount((m) % (1 << (bit))))
+#define ENTRY(m)                                                                         \
+    (PLACE(m, 1) | PLACE(m, 2) | PLACE(m, 3) | PLACE(m, 4) | PLACE(m, 5) | PLACE(m, 6) | \
+     PLACE(m, 7))
 #define ENTRIES_4(m) ENTRY(m), ENTRY((m) + 1), ENTRY((m) + 2), ENTRY((m) + 3)
 #define ENTRIES_16(m) ENTRIES_4(m), ENTRIES_4((m) + 4), ENTRIES_4((m) + 8), ENTRIES_4((m) + 12)
-#define ENTRIES_64(m) ENTRIES_16(m), ENTRIES_16((m) + 16), ENTRIES_16((m) + 32), ENTRIES_16((m) + 48)
-static const uint64_t set_bits[256] = {ENTRIES_64(0), ENTRIES_64(64), ENTRIES_64(128), ENTRIES_64(192)};
+#define ENTRIES_64(m) \
+    ENTRIES_16(m), ENTRIES_16((m) + 16), ENTRIES_16((m) + 32), ENTRIES_16((m) + 48)
+static const uint64_t set_bits[256] = {ENTRIES_64(0), ENTRIES_64(64), ENTRIES_64(128),
+                                       ENTRIES_64(192)};
 
 __attribute__((target("avx2,popcnt"))) static size_t
 select_avx2(const uint32_t *keys, size_t begin, size_t end, cv_key_range range, uint32_t *map)

@@ -29,20 +29,20 @@ CV_KERNEL void walk_map(int kind, bool shared, const cv_launch *launch,
     count_events(launch, kind, end > selection.begin ? end - selection.begin : 0);
 }
 
-#define DEFINE_WALK(kind, function, pass, traits)                                                  \
-    __attribute__((noinline)) static void walk_##function(                                         \
-        const cv_launch *launch, cv_selection selection COLUMN_PARAMETERS)                         \
-    {                                                                                              \
-        if (has_trait(kind, CV_SCORES_POINT | CV_SCORES_TRACK) && launch->tally.shared)            \
-            walk_map(kind, true, launch, selection COLUMN_ARGUMENTS);                              \
-        else                                                                                       \
-            walk_map(kind, false, launch, selection COLUMN_ARGUMENTS);                             \
-    }                                                                                              \
-    void INSTANCE(walk_##function)(const cv_launch *launch, cv_selection selection)                \
-    {                                                                                              \
-        const cv_columns *bank = &launch->bank;                                                    \
-        if (!has_trait(kind, CV_COSTLY))                                                           \
-            walk_##function(launch, selection COLUMNS_OF_BANK);                                    \
+#define DEFINE_WALK(kind, function, pass, traits)                                       \
+    __attribute__((noinline)) static void walk_##function(                              \
+        const cv_launch *launch, cv_selection selection COLUMN_PARAMETERS)              \
+    {                                                                                   \
+        if (has_trait(kind, CV_SCORES_POINT | CV_SCORES_TRACK) && launch->tally.shared) \
+            walk_map(kind, true, launch, selection COLUMN_ARGUMENTS);                   \
+        else                                                                            \
+            walk_map(kind, false, launch, selection COLUMN_ARGUMENTS);                  \
+    }                                                                                   \
+    void INSTANCE(walk_##function)(const cv_launch *launch, cv_selection selection)     \
+    {                                                                                   \
+        const cv_columns *bank = &launch->bank;                                         \
+        if (!has_trait(kind, CV_COSTLY))                                                \
+            walk_##function(launch, selection COLUMNS_OF_BANK);                         \
     }
 CV_EVENTS(DEFINE_WALK)
 

@@ -33,10 +33,9 @@ typedef struct {
 /* Threefry is one long chain of dependent operations, so its speed is set by how many vectors are
  * in flight. A compiler takes as many lanes at a time as fill a vector of the loop's narrowest
  * type, and the store to `narrow` is there to make that four vectors of doubles. */
-__attribute__((noinline)) static void draw_ahead(uint64_t seed,
-                                                         const uint64_t *restrict identities,
-                                                         const uint64_t *restrict draws, size_t n,
-                                                         draw_queue *restrict queue)
+__attribute__((noinline)) static void draw_ahead(uint64_t seed, const uint64_t *restrict identities,
+                                                 const uint64_t *restrict draws, size_t n,
+                                                 draw_queue *restrict queue)
 {
 #ifdef __clang__
 #pragma clang loop vectorize_width(4 * DOUBLES_PER_VECTOR)
@@ -53,8 +52,8 @@ __attribute__((noinline)) static void draw_ahead(uint64_t seed,
  * waiting for it. Written as selects, this leaves a compiler no branch to trip over; and the events
  * of a pass do not wait for one another. */
 #define KEEP_IF_WAITING(type, name) p->name = waiting ? copy.name : p->name;
-CV_KERNEL bool run_masked(int kind, bool all_wait, const CV_MODEL *model, cv_step step, cv_particle copy,
-                          cv_particle *p, score_queue *scores, size_t lane)
+CV_KERNEL bool run_masked(int kind, bool all_wait, const CV_MODEL *model, cv_step step,
+                          cv_particle copy, cv_particle *p, score_queue *scores, size_t lane)
 {
     const bool waiting = all_wait || copy.event == (uint32_t)kind;
     run_event(kind, model, &copy, &step);
@@ -76,23 +75,24 @@ CV_KERNEL cv_step step_for_lane(uint64_t seed, const draw_queue *ahead, size_t l
 }
 
 #define DECLARE_COUNT(kind, function, pass, traits) uint32_t function##_count = 0;
-#define RUN_MASKED(kind, function, pass, traits)                                                   \
-    if (kinds & KIND_BIT(kind))                                                                    \
-        function##_count +=                                                                        \
-            run_masked(kind, all_wait, &model, step_for_lane(seed, (kind) == drawing ? &ahead : NULL, slot), \
-                       before, &p, &scores[kind], slot);
-#define FINISH_TILE(kind, function, pass, traits)                                                  \
-    if (kinds & KIND_BIT(kind)) {                                                                  \
-        launch->counts->events[kind] += all_wait ? n : function##_count;                                          \
-        launch->counts->lanes[kind] += n;                                                          \
-        if (has_trait(kind, CV_SCORES_POINT))                                                      \
-            add_points(launch->tally, sheet_column, &scores[kind], n);                             \
-        if (has_trait(kind, CV_SCORES_TRACK))                                                      \
-            add_tracks(launch->tally, sheet_column, &scores[kind], n);                             \
+#define RUN_MASKED(kind, function, pass, traits)                                                  \
+    if (kinds & KIND_BIT(kind))                                                                   \
+        function##_count += run_masked(                                                           \
+            kind, all_wait, &model, step_for_lane(seed, (kind) == drawing ? &ahead : NULL, slot), \
+            before, &p, &scores[kind], slot);
+#define FINISH_TILE(kind, function, pass, traits)                        \
+    if (kinds & KIND_BIT(kind)) {                                        \
+        launch->counts->events[kind] += all_wait ? n : function##_count; \
+        launch->counts->lanes[kind] += n;                                \
+        if (has_trait(kind, CV_SCORES_POINT))                            \
+            add_points(launch->tally, sheet_column, &scores[kind], n);   \
+        if (has_trait(kind, CV_SCORES_TRACK))                            \
+            add_tracks(launch->tally, sheet_column, &scores[kind], n);   \
     }
 
 /* Run the events in `kinds`, masked, on the first `length` slots of some columns. */
-CV_KERNEL void sweep_tile(uint32_t kinds, bool all_wait, const cv_launch *launch, size_t length COLUMN_PARAMETERS)
+CV_KERNEL void sweep_tile(uint32_t kinds, bool all_wait, const cv_launch *launch,
+                          size_t length COLUMN_PARAMETERS)
 {
     if (!kinds)
         return;
@@ -124,14 +124,15 @@ CV_KERNEL bool all_wait_for(int kind, const uint32_t *events, size_t n)
 }
 
 /* A pass of one event that every lane waits for, which is the usual case, needs no masks. */
-#define DEFINE_SWEEP(name, kinds)                                                                  \
-    __attribute__((noinline, unused)) static void name(const cv_launch *launch,                    \
-                                                       size_t length COLUMN_PARAMETERS)            \
-    {                                                                                              \
-        if (__builtin_popcount(kinds) == 1 && all_wait_for(__builtin_ctz(kinds | 1U << 31), event_column, padded(length))) \
-            sweep_tile(kinds, true, launch, length COLUMN_ARGUMENTS); \
-        else \
-            sweep_tile(kinds, false, launch, length COLUMN_ARGUMENTS); \
+#define DEFINE_SWEEP(name, kinds)                                                        \
+    __attribute__((noinline, unused)) static void name(const cv_launch *launch,          \
+                                                       size_t length COLUMN_PARAMETERS)  \
+    {                                                                                    \
+        if (__builtin_popcount(kinds) == 1 &&                                            \
+            all_wait_for(__builtin_ctz(kinds | 1U << 31), event_column, padded(length))) \
+            sweep_tile(kinds, true, launch, length COLUMN_ARGUMENTS);                    \
+        else                                                                             \
+            sweep_tile(kinds, false, launch, length COLUMN_ARGUMENTS);                   \
     }
 typedef void sweep_function(const cv_launch *launch, size_t length COLUMN_PARAMETERS);
 
@@ -140,8 +141,8 @@ typedef void sweep_function(const cv_launch *launch, size_t length COLUMN_PARAME
 
 #define PASSES(X) X(1) X(2) X(3) X(4) X(5) X(6)
 #define DEFINE_PASS(pass) DEFINE_SWEEP(sweep_pass_##pass, kinds_in_pass(pass))
-#define RUN_PASS(pass)                                                                             \
-    if (kinds_in_pass(pass))                                                                       \
+#define RUN_PASS(pass)       \
+    if (kinds_in_pass(pass)) \
         sweep_pass_##pass(launch, n CV_ALL_FIELDS(COLUMN_FROM_SLOT));
 PASSES(DEFINE_PASS)
 
@@ -155,10 +156,10 @@ static void fused_kernel(const cv_launch *launch, cv_selection selection)
 }
 
 /* Field by field, since one loop over all of them would run out of registers. */
-#define GATHER_FIELD(type, name)                                                                   \
-    _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++) tile->name[i] =                         \
-        ((const type *)bank->column[COLUMN_##name])[map[i]];                                       \
-    for (size_t i = n; i < padded(n); i++)                                                         \
+#define GATHER_FIELD(type, name)                                           \
+    _Pragma("GCC unroll 4") for (size_t i = 0; i < n; i++) tile->name[i] = \
+        ((const type *)bank->column[COLUMN_##name])[map[i]];               \
+    for (size_t i = n; i < padded(n); i++)                                 \
         tile->name[i] = 0;
 #define SCATTER_FIELD(type, name) name##_column[slot] = tile->name[i];
 
@@ -197,14 +198,14 @@ __attribute__((unused)) static void sweep_map(sweep_function *sweep, const cv_la
     }
 }
 
-#define DEFINE_EVENT(kind, function, pass, traits)                                                 \
-    DEFINE_SWEEP(sweep_##function, KIND_BIT(kind))                                                 \
-    static void function##_kernel(const cv_launch *launch, cv_selection selection)                 \
-    {                                                                                              \
-        if ((traits)&CV_COSTLY)                                                                    \
-            sweep_map(sweep_##function, launch, selection);                                        \
-        else                                                                                       \
-            INSTANCE(walk_##function)(launch, selection);                                          \
+#define DEFINE_EVENT(kind, function, pass, traits)                                 \
+    DEFINE_SWEEP(sweep_##function, KIND_BIT(kind))                                 \
+    static void function##_kernel(const cv_launch *launch, cv_selection selection) \
+    {                                                                              \
+        if ((traits)&CV_COSTLY)                                                    \
+            sweep_map(sweep_##function, launch, selection);                        \
+        else                                                                       \
+            INSTANCE(walk_##function)(launch, selection);                          \
     }
 CV_EVENTS(DEFINE_EVENT)
 
@@ -222,7 +223,8 @@ __attribute__((noinline)) static void sweep_births(const cv_launch *launch, uint
     draw_queue ahead;
     draw_ahead(seed, identity_column, draws_column, n, &ahead);
     for (uint32_t slot = 0; slot < n; slot++) { /* must vectorise */
-        const cv_particle p = newborn(&model, step_for_lane(seed, &ahead, slot), &births, first + slot);
+        const cv_particle p =
+            newborn(&model, step_for_lane(seed, &ahead, slot), &births, first + slot);
         CV_ALL_FIELDS(CV_STORE_FIELD)
     }
 }

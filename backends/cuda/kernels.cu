@@ -133,10 +133,10 @@ void fused_kernel(const cv_launch *launch, cv_selection selection)
     launch_over(advance<ALL_KINDS & ~(0 CV_EVENTS(CV_KIND_IF_IN_PASS)), steps>, launch, selection);
 }
 
-#define DEFINE_EVENT(kind, function, pass, traits)                                                 \
-    void function##_kernel(const cv_launch *launch, cv_selection selection)                        \
-    {                                                                                              \
-        launch_over(advance<KIND_BIT(kind), 1>, launch, selection);                                \
+#define DEFINE_EVENT(kind, function, pass, traits)                          \
+    void function##_kernel(const cv_launch *launch, cv_selection selection) \
+    {                                                                       \
+        launch_over(advance<KIND_BIT(kind), 1>, launch, selection);         \
     }
 CV_EVENTS(DEFINE_EVENT)
 

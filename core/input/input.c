@@ -19,11 +19,13 @@ static convoy_status parse(const char *text, size_t length, const char *name, co
     if (status == CONVOY_OK && !input->root)
         status = cv_fail(error, CONVOY_BAD_INPUT,
                          "%s:1: the input is empty; start it with a line such as "
-                         "'problem: stochastic-slab'", name);
+                         "'problem: stochastic-slab'",
+                         name);
     else if (status == CONVOY_OK && input->root->kind != CV_MAPPING)
         status = cv_fail(error, CONVOY_BAD_INPUT,
                          "%s:%d: the input must be lines of 'key: value', with a space after each "
-                         "colon", name, input->root->line);
+                         "colon",
+                         name, input->root->line);
     if (status == CONVOY_OK)
         *parsed = input;
     else
@@ -44,8 +46,9 @@ convoy_status convoy_input_read(const char *path, convoy_input **input, convoy_e
     cv_bytes bytes;
     convoy_status status = cv_read_file(path, CV_MAX_INPUT_BYTES, &bytes, error);
     if (status == CONVOY_OK && strncmp(bytes.data, "\x89HDF", 4) == 0)
-        status = cv_fail(error, CONVOY_BAD_INPUT,
-                         "%s: this is an HDF5 file, not an input; 'convoy show' prints a result", path);
+        status =
+            cv_fail(error, CONVOY_BAD_INPUT,
+                    "%s: this is an HDF5 file, not an input; 'convoy show' prints a result", path);
     if (status == CONVOY_OK)
         status = parse(bytes.data, bytes.size, path, input, error);
     free(bytes.data);
@@ -134,7 +137,8 @@ convoy_status convoy_input_set(convoy_input *input, const char *path, const char
     if (!is_valid_path(path))
         return cv_fail(error, CONVOY_BAD_INPUT,
                        "%s: cannot set '%.200s': a path is keys and indices joined by single dots, "
-                       "as in materials.0.total", input->name, path);
+                       "as in materials.0.total",
+                       input->name, path);
     cv_phrase name;
     snprintf(name.text, sizeof name.text, "the value for '%.200s'", path);
     cv_node *parsed = NULL, *node = NULL;

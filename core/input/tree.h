@@ -37,7 +37,8 @@ struct convoy_input {
 };
 
 /* A new last child of `parent`, which may be NULL. The key is not copied. NULL if out of memory. */
-cv_node *cv_node_add(cv_arena *arena, cv_node *parent, cv_node_kind kind, const char *key, int line);
+cv_node *cv_node_add(cv_arena *arena, cv_node *parent, cv_node_kind kind, const char *key,
+                     int line);
 
 /* A deep copy, added to `parent` under `key`. Texts are shared with the original. */
 cv_node *cv_node_copy(cv_arena *arena, cv_node *parent, const char *key, const cv_node *original);

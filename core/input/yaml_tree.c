@@ -23,7 +23,7 @@ typedef struct {
     } anchors[MAX_ANCHORS];
 } builder;
 
-#define refuse(b, line, format, ...)                                                               \
+#define refuse(b, line, format, ...) \
     cv_fail((b)->error, CONVOY_BAD_INPUT, "%s:%d: " format, (b)->name, line, ##__VA_ARGS__)
 
 static bool wants_key(const builder *b)

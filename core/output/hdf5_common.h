@@ -9,10 +9,10 @@
 
 /* X(member of convoy_array, name of its attribute in the file). The names are CF's, where it has
  * one, so that xarray labels its plots. */
-#define CV_ARRAY_LABELS(X)                                                                         \
-    X(units, "units")                                                                              \
-    X(description, "long_name")                                                                    \
-    X(normalisation, "normalisation")                                                              \
+#define CV_ARRAY_LABELS(X)            \
+    X(units, "units")                 \
+    X(description, "long_name")       \
+    X(normalisation, "normalisation") \
     X(coordinates, "coordinates")
 
 /* A new type, for the caller to close. Strings are variable-length UTF-8, which xarray needs. */

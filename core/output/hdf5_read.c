@@ -33,8 +33,8 @@ typedef struct {
 static bool read_attribute(hid_t owner, const char *name, cv_arena *arena, scalar *value)
 {
     const hid_t attribute = H5Aopen(owner, name, H5P_DEFAULT), space = H5Aget_space(attribute);
-    bool ok = H5Sget_simple_extent_npoints(space) == 1 &&
-              classify(H5Aget_type(attribute), &value->type);
+    bool ok =
+        H5Sget_simple_extent_npoints(space) == 1 && classify(H5Aget_type(attribute), &value->type);
     if (ok) {
         const hid_t type = cv_hdf5_type(value->type);
         ok = H5Aread(attribute, type, &value->as) >= 0;
@@ -90,9 +90,9 @@ static bool describe(hid_t dataset, hid_t space, cv_arena *arena, convoy_array *
         array->dimensions[axis] = cv_arena_text(arena, name.text);
     }
     scalar label;
-#define READ_LABEL(member, name)                                                                   \
-    if (H5Aexists(dataset, name) > 0 && read_attribute(dataset, name, arena, &label) &&            \
-        label.type == CONVOY_STRING)                                                               \
+#define READ_LABEL(member, name)                                                        \
+    if (H5Aexists(dataset, name) > 0 && read_attribute(dataset, name, arena, &label) && \
+        label.type == CONVOY_STRING)                                                    \
         array->member = label.as.text;
     CV_ARRAY_LABELS(READ_LABEL)
     return true;
@@ -105,7 +105,8 @@ static bool read_data(hid_t dataset, hid_t space, convoy_result *result, convoy_
     const bool ok = data && H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) >= 0;
     H5Tclose(type);
     const char **texts = data;
-    const hssize_t count = ok && array.type == CONVOY_STRING ? H5Sget_simple_extent_npoints(space) : 0;
+    const hssize_t count =
+        ok && array.type == CONVOY_STRING ? H5Sget_simple_extent_npoints(space) : 0;
     for (hssize_t i = 0; i < count; i++) {
         void *theirs = (void *)texts[i];
         texts[i] = theirs ? cv_arena_text(&result->arena, theirs) : "";
@@ -138,7 +139,8 @@ static convoy_status load(const char *path, convoy_result *result, convoy_error 
     if (file < 0)
         return cv_fail(error, CONVOY_BAD_INPUT,
                        "%s: this is not an HDF5 file, or it is cut short, or another program has "
-                       "it open for writing", path);
+                       "it open for writing",
+                       path);
     /* A copy made by another tool may have lost the creation order. */
     const hid_t root = H5Gopen2(file, "/", H5P_DEFAULT), creation = H5Gget_create_plist(root);
     unsigned tracked = 0;
@@ -149,35 +151,38 @@ static convoy_status load(const char *path, convoy_result *result, convoy_error 
     const double version = convoy_result_number(result, "format_version");
     convoy_status status = CONVOY_OK;
     if (whole && !(version >= 1 && convoy_result_text(result, "convoy_version")))
-        status = cv_fail(error, CONVOY_BAD_INPUT, "%s: this HDF5 file is not a Convoy result", path);
+        status =
+            cv_fail(error, CONVOY_BAD_INPUT, "%s: this HDF5 file is not a Convoy result", path);
     else if (version > CV_FORMAT_VERSION)
-        status = cv_fail(error, CONVOY_BAD_INPUT,
-                         "%s: its format is version %g, and this Convoy reads up to %d; upgrade Convoy",
-                         path, version, CV_FORMAT_VERSION);
+        status =
+            cv_fail(error, CONVOY_BAD_INPUT,
+                    "%s: its format is version %g, and this Convoy reads up to %d; upgrade Convoy",
+                    path, version, CV_FORMAT_VERSION);
     else if (!whole || H5Literate(root, order, H5_ITER_INC, NULL, load_array, result) < 0)
-        status = cv_fail(error, CONVOY_BAD_INPUT, "%s: the file is damaged, or too large to load", path);
+        status =
+            cv_fail(error, CONVOY_BAD_INPUT, "%s: the file is damaged, or too large to load", path);
     H5Gclose(root);
     H5Fclose(file);
     return status;
 }
 
-convoy_status convoy_result_load(const char *path, convoy_result **loaded, convoy_error *error)
+convoy_status convoy_result_load(const char *path, convoy_result **result, convoy_error *error)
 {
-    *loaded = NULL;
+    *result = NULL;
     if (access(path, R_OK) != 0)
         return cv_fail(error, CONVOY_BAD_INPUT, "%s: cannot read it: %s; check the path", path,
                        strerror(errno));
-    convoy_result *result = cv_result_new(NULL);
-    if (!result)
+    convoy_result *loaded = cv_result_new(NULL);
+    if (!loaded)
         return cv_out_of_memory(error);
     convoy_status status = CONVOY_OK;
     H5E_BEGIN_TRY
     {
-        status = load(path, result, error);
+        status = load(path, loaded, error);
     }
     H5E_END_TRY;
     if (status == CONVOY_OK)
-        return cv_result_finish(result, loaded, error);
-    convoy_result_free(result);
+        return cv_result_finish(loaded, result, error);
+    convoy_result_free(loaded);
     return status;
 }

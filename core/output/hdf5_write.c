@@ -29,13 +29,14 @@ static bool write_array(hid_t file, hid_t properties, const convoy_array *array)
     hsize_t shape[CONVOY_MAX_RANK];
     for (int axis = 0; axis < array->rank; axis++)
         shape[axis] = array->shape[axis];
-    const hid_t type = cv_hdf5_type(array->type), space = H5Screate_simple(array->rank, shape, NULL);
+    const hid_t type = cv_hdf5_type(array->type),
+                space = H5Screate_simple(array->rank, shape, NULL);
     const hid_t dataset =
         H5Dcreate2(file, array->name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
     bool ok = H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array->data) >= 0;
     if (cv_is_coordinate(array))
         ok = ok && H5DSset_scale(dataset, array->name) >= 0;
-#define WRITE_LABEL(member, name)                                                                  \
+#define WRITE_LABEL(member, name) \
     ok = ok && (!array->member || write_attribute(dataset, name, CONVOY_STRING, &array->member));
     CV_ARRAY_LABELS(WRITE_LABEL)
     H5Dclose(dataset);

@@ -39,7 +39,8 @@ static void print_key(FILE *stream, const char *before, const char *key)
     fputs(": ", stream);
 }
 
-static void print_member(FILE *stream, const char *before, const char *key, const convoy_array *array)
+static void print_member(FILE *stream, const char *before, const char *key,
+                         const convoy_array *array)
 {
     size_t next = 0;
     print_key(stream, before, key);

@@ -19,7 +19,8 @@ cv_phrase cv_element_text(const convoy_array *array, size_t index)
     if (!array || index >= array->size)
         return phrase;
     if (array->type == CONVOY_INTEGER)
-        snprintf(phrase.text, sizeof phrase.text, "%" PRId64, ((const int64_t *)array->data)[index]);
+        snprintf(phrase.text, sizeof phrase.text, "%" PRId64,
+                 ((const int64_t *)array->data)[index]);
     else if (array->type == CONVOY_DOUBLE)
         phrase = cv_suffixed(cv_format_number(cv_array_number(array, index)).text, "");
     else
@@ -43,7 +44,8 @@ cv_word cv_format_estimate(double mean, double error)
     }
     const int mean_power = (int)floor(log10(fabs(mean))), last_power = (int)floor(log10(error)) - 1;
     if (mean_power >= -4 && last_power <= 0 && mean_power < 7)
-        snprintf(word.text, sizeof word.text, "%.*f +- %.*f", -last_power, mean, -last_power, error);
+        snprintf(word.text, sizeof word.text, "%.*f +- %.*f", -last_power, mean, -last_power,
+                 error);
     else
         snprintf(word.text, sizeof word.text, "%.*e +- %.1e",
                  mean_power > last_power ? mean_power - last_power : 0, mean, error);
@@ -107,7 +109,8 @@ static void print_table(const convoy_result *result, const convoy_array *means,
                     cv_format_estimate(cv_array_number(means, i), cv_array_number(errors, i)).text);
     }
     if (stride > 1)
-        fprintf(stream, "\n  (one in %zu of %zu; the HDF5 file and --json have them all)", stride, rows);
+        fprintf(stream, "\n  (one in %zu of %zu; the HDF5 file and --json have them all)", stride,
+                rows);
     fputc('\n', stream);
 }
 
@@ -134,9 +137,10 @@ void cv_print_run(const convoy_result *result, FILE *stream)
             if (errors && tables && means->rank > 0)
                 print_table(result, means, errors, stream);
             else if (errors && !tables && means->rank == 0)
-                fprintf(stream, "  %-20s %-*s %s\n", with_units(means).text, COLUMN_WIDTH,
-                        cv_format_estimate(cv_array_number(means, 0), cv_array_number(errors, 0)).text,
-                        or_empty(means->normalisation));
+                fprintf(
+                    stream, "  %-20s %-*s %s\n", with_units(means).text, COLUMN_WIDTH,
+                    cv_format_estimate(cv_array_number(means, 0), cv_array_number(errors, 0)).text,
+                    or_empty(means->normalisation));
         }
     print_stages(result, stream);
 }

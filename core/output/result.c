@@ -117,8 +117,8 @@ convoy_array cv_vector(const char *name, convoy_type type, const char *dimension
 void cv_result_add_index(convoy_result *result, const char *name, size_t length,
                          const char *description)
 {
-    int64_t *index =
-        cv_result_add(result, cv_vector(name, CONVOY_INTEGER, name, length, NULL, NULL, description));
+    int64_t *index = cv_result_add(
+        result, cv_vector(name, CONVOY_INTEGER, name, length, NULL, NULL, description));
     for (size_t i = 0; index && i < length; i++)
         index[i] = (int64_t)i;
 }
@@ -150,7 +150,8 @@ void cv_result_warn(convoy_result *result, const char *warning)
 {
     const char *earlier = convoy_result_text(result, "warnings");
     cv_result_set_text(result, "warnings",
-                       earlier ? cv_arena_format(&result->arena, "%s\n%s", earlier, warning) : warning);
+                       earlier ? cv_arena_format(&result->arena, "%s\n%s", earlier, warning)
+                               : warning);
 }
 
 const convoy_array *convoy_result_find(const convoy_result *result, const char *name)
@@ -187,7 +188,8 @@ double convoy_result_number(const convoy_result *result, const char *name)
 const char *convoy_result_text(const convoy_result *result, const char *name)
 {
     const convoy_array *array = convoy_result_find(result, name);
-    return array && array->type == CONVOY_STRING && array->size ? *(const char **)array->data : NULL;
+    return array && array->type == CONVOY_STRING && array->size ? *(const char **)array->data
+                                                                : NULL;
 }
 
 const convoy_array *cv_result_errors(const convoy_result *result, const convoy_array *array)

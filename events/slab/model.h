@@ -12,7 +12,8 @@ enum {
     SLAB_MATERIALS = 2
 };
 
-/* Tally bins: where particles end, from left to right. Track length follows, as one row of zones for each material. */
+/* Tally bins: where particles end, from left to right. Track length follows, as one row of zones
+ * for each material. */
 enum {
     SLAB_BIN_REFLECTION,
     SLAB_BIN_ABSORPTION,
@@ -28,7 +29,7 @@ typedef struct {
     double first_fraction;               /* the volume fraction of material 0 */
     double zones_per_cell; /* rounded so that `cells` times this is just below `zones` */
     double zone_width;
-    double source_depth;              /* `cells` for an interior source, 0 for an incident one */
+    double source_depth; /* `cells` for an interior source, 0 for an incident one */
     int32_t cells;
     uint32_t zones;
     uint32_t mirrors; /* for a face that reflects, the bit of its leakage bin */

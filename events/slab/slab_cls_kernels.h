@@ -22,20 +22,20 @@
 
 #define CV_MODEL slab_model
 
-#define CV_FIELDS(X)                                                                               \
-    X(double, x)      /* cell widths from the left face */                                         \
-    X(double, mu)     /* direction cosine along x */                                               \
-    X(double, depth)  /* left to fly, in mean free paths of the summed rate */                     \
-    X(double, choice) /* uniform on (0, 1) in flight; times the summed rate once it ends */        \
-    X(int32_t, cell) /* -1 or `cells` once it is outside */ \
+#define CV_FIELDS(X)                                                                        \
+    X(double, x)      /* cell widths from the left face */                                  \
+    X(double, mu)     /* direction cosine along x */                                        \
+    X(double, depth)  /* left to fly, in mean free paths of the summed rate */              \
+    X(double, choice) /* uniform on (0, 1) in flight; times the summed rate once it ends */ \
+    X(int32_t, cell)  /* -1 or `cells` once it is outside */                                \
     X(uint32_t, material)
 
-#define CV_EVENTS(X)                                                                               \
-    X(SAMPLE, sample, 1, CV_COSTLY | CV_DRAWS)                                                     \
-    X(FLIGHT, flight, 2, CV_COSTLY | (SLAB_CELLS_IN_ZONES ? CV_SCORES_POINT : CV_SCORES_TRACK))                                              \
-    X(COLLISION, collision, 3, CV_PLAIN)                                                           \
-    X(INTERFACE, interface, 3, CV_PLAIN)                                                           \
-    X(BOUNDARY, boundary, 3, CV_PLAIN)                                                             \
+#define CV_EVENTS(X)                                                                            \
+    X(SAMPLE, sample, 1, CV_COSTLY | CV_DRAWS)                                                  \
+    X(FLIGHT, flight, 2, CV_COSTLY | (SLAB_CELLS_IN_ZONES ? CV_SCORES_POINT : CV_SCORES_TRACK)) \
+    X(COLLISION, collision, 3, CV_PLAIN)                                                        \
+    X(INTERFACE, interface, 3, CV_PLAIN)                                                        \
+    X(BOUNDARY, boundary, 3, CV_PLAIN)                                                          \
     X(LOSS, loss, CV_BY_MAP, CV_SCORES_POINT)
 
 #include "core/particle.h"

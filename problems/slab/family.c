@@ -11,7 +11,8 @@ static slab_model build_model(const slab_description *slab)
                         .cells = (int32_t)slab->cells,
                         .zones_per_cell = zones / cells,
                         .zone_width = cells / zones,
-                        .mirrors = (uint32_t)slab->left_reflects << SLAB_BIN_REFLECTION | (uint32_t)slab->right_reflects << SLAB_BIN_TRANSMISSION,
+                        .mirrors = (uint32_t)slab->left_reflects << SLAB_BIN_REFLECTION |
+                                   (uint32_t)slab->right_reflects << SLAB_BIN_TRANSMISSION,
                         .source_depth = slab->interior_source ? cells : 0,
                         .zones = slab->zones};
     while (cells * model.zones_per_cell >= zones)

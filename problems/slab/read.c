@@ -58,14 +58,15 @@ double cv_slab_flights(const slab_description *slab)
         interfaces += m->fraction * switching[i];
     }
     /* The mean path to absorption from material i solves (a_i + s_i) l_i = 1 + s_i l_j. */
-    const double determinant = absorption[0] * absorption[1] + absorption[0] * switching[1] +
-                               absorption[1] * switching[0];
+    const double determinant =
+        absorption[0] * absorption[1] + absorption[0] * switching[1] + absorption[1] * switching[0];
     double to_absorption = 0;
     for (int i = 0; i < SLAB_MATERIALS; i++)
         to_absorption += slab->materials[i].fraction *
                          (absorption[1 - i] + switching[0] + switching[1]) / determinant;
-    /* The mean path to escape is twice the thickness from outside, whatever the scattering (Cauchy's
-     * formula); from inside, diffusion adds sigma L^2 / 4. A mirror doubles the thickness. */
+    /* The mean path to escape is twice the thickness from outside, whatever the scattering
+     * (Cauchy's formula); from inside, diffusion adds sigma L^2 / 4. A mirror doubles the
+     * thickness. */
     const double width = slab->thickness * (1 + (slab->left_reflects || slab->right_reflects));
     const bool starts_deep = slab->interior_source || slab->left_reflects;
     const double to_escape = slab->left_reflects && slab->right_reflects
@@ -96,8 +97,9 @@ void cv_slab_read(cv_reader *reader, cv_node *root, slab_description *slab)
     cv_expect_keys(reader, root,
                    "method thickness cells zones source left right materials " CV_SHARED_KEYS);
     cv_read_choice(reader, root, "method", "cls", NULL);
-    slab->thickness = cv_read_number(
-        reader, root, "thickness", (cv_number_rule){tiny, huge, CV_REQUIRED, "the slab's thickness in cm"});
+    slab->thickness =
+        cv_read_number(reader, root, "thickness",
+                       (cv_number_rule){tiny, huge, CV_REQUIRED, "the slab's thickness in cm"});
     slab->cells = (uint32_t)cv_read_count(
         reader, root, "cells",
         (cv_number_rule){1, MAX_CELLS, 1, "equal cells, whose edges are boundary events"});

@@ -49,19 +49,32 @@ void cv_slab_describe_results(const slab_description *slab, cv_problem *problem)
         edges[i] = i == slab->zones ? slab->thickness : slab->thickness * i / slab->zones;
     cv_axis *x = &axes[0], *material = &axes[1];
     *x = (cv_axis){"x", "cm", "zone centre", slab->zones, edges};
-    *material = (cv_axis){"material", NULL, "position in the input's materials", SLAB_MATERIALS, NULL};
+    *material =
+        (cv_axis){"material", NULL, "position in the input's materials", SLAB_MATERIALS, NULL};
 
     const char *per_source = "per source particle";
     const char *flux_norm = "per source particle per cm2 of face";
     const cv_quantity quantities[] = {
-        {"reflection", "1", "leakage through the left face", per_source, {NULL},
+        {"reflection",
+         "1",
+         "leakage through the left face",
+         per_source,
+         {NULL},
          !slab->left_reflects && can_go_left(slab)},
-        {"transmission", "1", "leakage through the right face", per_source, {NULL},
+        {"transmission",
+         "1",
+         "leakage through the right face",
+         per_source,
+         {NULL},
          !slab->right_reflects},
         {"absorption", "1", "absorption in the slab", per_source, {NULL}, absorbs(slab)},
         {"flux", "cm-2", "zone average of the scalar flux", flux_norm, {x}, false},
-        {"material_flux", "cm-2", "zone average of the flux, given the material", flux_norm,
-         {material, x}, false}};
+        {"material_flux",
+         "cm-2",
+         "zone average of the flux, given the material",
+         flux_norm,
+         {material, x},
+         false}};
     memcpy(problem->quantities, quantities, sizeof quantities);
     problem->quantity_count = sizeof quantities / sizeof *quantities;
     problem->observe = observe;

@@ -1,0 +1,21 @@
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="run the statistical tests at length")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--long"):
+        items[:] = [item for item in items if "long" not in {m.name for m in item.iter_markers()}]
+
+
+@pytest.fixture
+def effort(request):
+    """The factor by which a statistical test multiplies its histories."""
+    return 100 if request.config.getoption("--long") else 1
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)

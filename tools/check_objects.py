@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""Check a build for two faults that no result would show: check_objects.py BUILD.
+
+- Every loop marked "must vectorise" was vectorised, in each of its AVX2 and AVX-512 instances.
+  Vectorisation fails silently, and costs a factor of four.
+- No object holds a fused multiply-add. Kernels ask for none, so the compiler put it there, and
+  the bits would differ between targets.
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+Loop = tuple[str, int]  # file name and line
+GCC_VERDICT = re.compile(
+    r"([\w.]+):(\d+):\d+: (?:optimized: (loop vectorized)|missed: couldn't vectorize loop)"
+)
+CLANG_VERDICT = re.compile(
+    r"Name: +(Vectorized|MissedDetails)\s+DebugLoc: +\{ File: '?[^,]*?([\w.]+)'?,\s+Line: (\d+)"
+)
+
+
+def marked_loops() -> set[Loop]:
+    return {
+        (source.name, number)
+        for source in (ROOT / "backends/cpu").iterdir()
+        for number, line in enumerate(source.read_text().splitlines(), 1)
+        if "/* must vectorise */" in line
+    }
+
+
+def verdicts(report: str) -> list[tuple[Loop, bool]]:
+    """Each loop that the compiler considered, and whether it vectorised it."""
+    gcc = [((file, int(line)), bool(done)) for file, line, done in GCC_VERDICT.findall(report)]
+    clang = [
+        ((file, int(line)), name == "Vectorized")
+        for name, file, line in CLANG_VERDICT.findall(report)
+    ]
+    return gcc + clang
+
+
+def vectorisation_faults(build: Path) -> list[str]:
+    marked = marked_loops()
+    faults, vectorised = [], set()
+    reports = sorted(build.glob("vector_loops/*.avx*.vec"))
+    for report in reports:
+        for loop, done in verdicts(report.read_text()):
+            if done:
+                vectorised.add(loop)
+            elif loop in marked:
+                faults.append(f"{loop[0]}:{loop[1]} did not vectorise; see {report}")
+    if reports:  # there are none on processors other than x86-64
+        faults += [f"{file}:{line} was never vectorised" for file, line in marked - vectorised]
+    return faults
+
+
+def fusion_faults(build: Path) -> list[str]:
+    listing = subprocess.run(
+        ["objdump", "-d", build / "libconvoy.a"], capture_output=True, text=True, check=True
+    ).stdout
+    fused = set(re.findall(r"\bvfn?m(?:add|sub)\w+", listing))
+    return [f"libconvoy.a holds {name}" for name in sorted(fused)]
+
+
+def main() -> int:
+    build = Path(sys.argv[1])
+    faults = vectorisation_faults(build) + fusion_faults(build)
+    print("\n".join(faults) or "Every hot loop is vectorised, and nothing is fused.")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
