@@ -1,5 +1,6 @@
 /* info.c - what was built in, and what this machine offers. */
 #include <hdf5.h>
+#include <omp.h>
 #include <yaml.h>
 
 #include "backends/plan.h"
@@ -9,6 +10,12 @@
 const char *convoy_version(void)
 {
     return CONVOY_VERSION;
+}
+
+void convoy_release_threads(void)
+{
+    if (!omp_in_parallel())
+        omp_pause_resource_all(omp_pause_soft);
 }
 
 static void describe_cuda(convoy_result *info)

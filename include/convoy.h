@@ -107,6 +107,60 @@ convoy_status convoy_run(const convoy_input *input, const convoy_options *option
 /* What was built in and what this machine offers, as the attributes of a result. */
 convoy_status convoy_info(convoy_result **info, convoy_error *error);
 
+/* End the calling thread's idle OpenMP threads; the next run starts new ones. Call it before
+ * fork(), or a run in the child waits for threads that the child does not have. */
+void convoy_release_threads(void);
+
+/* ---- Sweeps (docs/sweeps.md) -------------------------------------------------------------- */
+
+/* One input value that varies. Give either `text` or `values`. */
+typedef struct {
+    const char *path;          /* as for convoy_input_set */
+    const char *text;          /* as --vary takes it: "0.1,1,10", "0.1:2:20" or "1e3:1e6:4:log" */
+    const char *const *values; /* `count` values, each of them YAML */
+    size_t count;
+    bool zipped; /* it lies along the shared dimension "point", and not along one of its own */
+} convoy_parameter;
+
+/* Use designated initialisers, since later versions add members. */
+typedef struct {
+    const convoy_parameter *parameters;
+    size_t parameter_count;
+    const char *points_file; /* a CSV file, whose columns are further zipped parameters; or NULL */
+    bool independent_seeds;
+    /* The HDF5 file to publish snapshots and the result as, with a journal beside it from which the
+     * same call resumes. With `output_stem` instead, the file is that of the same sweep left
+     * unfinished, or else is named as by convoy_result_save_new. With neither, nothing is written.
+     */
+    const char *output, *output_stem;
+} convoy_sweep_plan;
+
+/* Validate every point, and then run them. Once they are valid, *result is set whatever the status,
+ * unless memory runs out: CONVOY_FAILED if a point or the disk failed, and CONVOY_STOPPED if the
+ * sweep or a point ended early. If it was saved, its attribute "output" says where. */
+convoy_status convoy_sweep(const convoy_input *input, const convoy_sweep_plan *plan,
+                           const convoy_options *options, convoy_result **result,
+                           convoy_error *error);
+
+/* ---- Comparing schedulers (docs/compare.md) ----------------------------------------------- */
+
+/* All zeros, or NULL, means the defaults. */
+typedef struct {
+    /* Lists such as "1,2,4" or "1e4:1e6:3:log". For one that is NULL, the value is that of the
+     * options or the input; but an `auto` scheduler or back end stands for all that there are. */
+    const char *schedulers, *backends, *threads, *histories, *bank_sizes;
+    const char *const *baselines; /* as in "history,threads=1"; with none, "history" */
+    size_t baseline_count;
+    int repeats;       /* timed runs of each case; 0: five */
+    bool skip_profile; /* leave out the instrumented pass */
+} convoy_compare_plan;
+
+/* Time every combination. Writes no file. *result is also set with CONVOY_STOPPED, if any case was
+ * timed, and with the CONVOY_FAILED that reports unequal digests. */
+convoy_status convoy_compare(const convoy_input *input, const convoy_compare_plan *plan,
+                             const convoy_options *options, convoy_result **result,
+                             convoy_error *error);
+
 /* ---- Results (docs/output.md) ------------------------------------------------------------- */
 
 /* A result is what its HDF5 file is: named arrays over named dimensions, and attributes. */
@@ -161,6 +215,10 @@ convoy_status convoy_result_save(const convoy_result *result, const char *path,
 /* Save as the first of STEM.h5, STEM-2.h5, STEM-3.h5 ... that does not exist, even if other
  * processes are doing the same. `path` receives that name; release it with free(). */
 convoy_status convoy_result_save_new(const convoy_result *result, const char *stem, char **path,
+                                     convoy_error *error);
+
+/* Write a sweep or a comparison as CSV, a row for each point or case, replacing any file there. */
+convoy_status convoy_result_save_csv(const convoy_result *result, const char *path,
                                      convoy_error *error);
 
 convoy_status convoy_result_load(const char *path, convoy_result **result, convoy_error *error);
