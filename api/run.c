@@ -9,11 +9,20 @@
 #include "core/run.h"
 #include "problems/families.h"
 
+void cv_describe_problem(const cv_problem *problem, convoy_result *result)
+{
+    cv_result_set_text(result, "problem", problem->family);
+    cv_result_set_text(result, "title", problem->settings.title);
+    char *input = cv_node_json(problem->input);
+    cv_result_set_text(result, "input", input);
+    result->arena.failed |= !input;
+    free(input);
+}
+
 static void report_run(const cv_statistics *statistics, bool complete, convoy_result *result)
 {
     const cv_problem *problem = statistics->problem;
-    cv_result_set_text(result, "problem", problem->family);
-    cv_result_set_text(result, "title", problem->settings.title);
+    cv_describe_problem(problem, result);
     cv_result_set_text(result, "status", complete ? "complete" : "partial");
     cv_result_set_integer(result, "seed", (int64_t)problem->settings.seed);
     cv_result_set_integer(result, "histories", (int64_t)statistics->histories);
@@ -21,10 +30,6 @@ static void report_run(const cv_statistics *statistics, bool complete, convoy_re
     cv_statistics_report(statistics, result);
     if (statistics->batches < 2)
         cv_result_warn(result, "one batch gives no standard errors; run at least two");
-    char *input = cv_node_json(problem->input);
-    cv_result_set_text(result, "input", input);
-    result->arena.failed |= !input;
-    free(input);
 }
 
 convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *options,

@@ -8,4 +8,7 @@
 convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *options,
                              convoy_result **result, convoy_error *error);
 
+/* Give a result the attributes "problem", "title" and "input". */
+void cv_describe_problem(const cv_problem *problem, convoy_result *result);
+
 #endif

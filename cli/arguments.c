@@ -13,6 +13,8 @@ static const struct {
     cli_command command;
 } commands[] = {
     {"run", "INPUT", "run a problem, print a summary and save an HDF5 file", COMMAND_RUN},
+    {"sweep", "INPUT", "run a problem at many values of its keys", COMMAND_SWEEP},
+    {"compare", "INPUT", "time the schedulers and back ends against each other", COMMAND_COMPARE},
     {"check", "INPUT", "validate an input, and print it with its defaults filled in",
      COMMAND_CHECK},
     {"show", "FILE.h5", "print a stored result", COMMAND_SHOW},
@@ -20,7 +22,8 @@ static const struct {
 };
 
 enum {
-    RUNS = COMMAND_RUN,
+    RUNS_ONE_WAY = COMMAND_RUN | COMMAND_SWEEP,
+    RUNS = RUNS_ONE_WAY | COMMAND_COMPARE,
     READS_INPUT = RUNS | COMMAND_CHECK,
     ANY = READS_INPUT | COMMAND_SHOW | COMMAND_INFO
 };
@@ -33,10 +36,31 @@ typedef struct {
 } flag;
 
 static const flag flags[] = {
+    {"vary", "KEY=VALUES", "a list 0.1,1,10, or a range start:stop:count or start:stop:count:log",
+     0, SETS_OTHER, COMMAND_SWEEP},
+    {"zip", NULL, "step the --vary lists together, instead of making a grid", 0, SETS_OTHER,
+     COMMAND_SWEEP},
+    {"points", "FILE.csv", "take a point from each row, under a header of keys", 0, SETS_OTHER,
+     COMMAND_SWEEP},
+    {"independent-seeds", NULL, "give each point its own random numbers", 0, SETS_OTHER,
+     COMMAND_SWEEP},
+    {"scheduler", "LIST", "default: history,event,event-classic,hybrid", 0, SETS_OTHER,
+     COMMAND_COMPARE},
+    {"backend", "LIST", "default: cpu, and cuda if there is a GPU", 0, SETS_OTHER, COMMAND_COMPARE},
+    {"threads", "LIST", "as in 1,2,4", 0, SETS_OTHER, COMMAND_COMPARE},
+    {"histories", "LIST", "as in 1e4,1e6 or 1e3:1e6:4:log", 'n', SETS_OTHER, COMMAND_COMPARE},
+    {"bank-size", "LIST", "as in 256,4096,auto", 0, SETS_OTHER, COMMAND_COMPARE},
+    {"baseline", "CASE", "as in history,threads=1 (default: history); may be repeated", 0,
+     SETS_OTHER, COMMAND_COMPARE},
+    {"repeats", "R", "timed runs of each case (default: 5)", 0, SETS_OTHER, COMMAND_COMPARE},
+    {"no-profile", NULL, "leave out the instrumented pass", 0, SETS_OTHER, COMMAND_COMPARE},
+    {"csv", "FILE.csv", "also write a row for each point or case", 0, SETS_OTHER,
+     COMMAND_SWEEP | COMMAND_COMPARE | COMMAND_SHOW},
     {"output", "FILE.h5", "save here, replacing any file (default: a new NAME.h5)", 'o', SETS_OTHER,
      RUNS},
     {"no-output", NULL, "save no file", 0, SETS_OTHER, RUNS},
-    {"histories", "N", "source particles, as in 1e7", 'n', SETS_INPUT, READS_INPUT},
+    {"histories", "N", "source particles, as in 1e7", 'n', SETS_INPUT,
+     RUNS_ONE_WAY | COMMAND_CHECK},
     {"batches", "B", "groups of histories that give the error bars", 0, SETS_INPUT, READS_INPUT},
     {"inactive", "I", "generations to discard, in an eigenvalue problem", 0, SETS_INPUT,
      READS_INPUT},
@@ -46,11 +70,13 @@ static const flag flags[] = {
     {"max-histories", "N", "give up on --precision here", 0, SETS_INPUT, READS_INPUT},
     {"set", "KEY=VALUE", "override any input value, as in materials.0.total=2", 0, SETS_OTHER,
      READS_INPUT},
-    {"scheduler", "NAME", "auto, history, event, event-classic or hybrid", 0, SETS_OPTION, RUNS},
-    {"backend", "NAME", "auto, cpu or cuda", 0, SETS_OPTION, RUNS},
-    {"threads", "T", "default: one for each processor that may be used", 0, SETS_OPTION, RUNS},
+    {"scheduler", "NAME", "auto, history, event, event-classic or hybrid", 0, SETS_OPTION,
+     RUNS_ONE_WAY},
+    {"backend", "NAME", "auto, cpu or cuda", 0, SETS_OPTION, RUNS_ONE_WAY},
+    {"threads", "T", "default: one for each processor that may be used", 0, SETS_OPTION,
+     RUNS_ONE_WAY},
     {"bank-size", "N", "particles in flight; above 16384, threads share one bank", 0, SETS_OPTION,
-     RUNS},
+     RUNS_ONE_WAY},
     {"vector", "NAME", "auto, portable, avx2 or avx512", 0, SETS_OPTION, RUNS},
     {"profile", NULL, "time each kernel and primitive", 0, SETS_OTHER, COMMAND_RUN},
     {"input", NULL, "print the stored input instead, ready to run again", 0, SETS_OTHER,
@@ -184,8 +210,9 @@ convoy_status cli_parse(int argc, char **argv, cli_arguments *arguments, convoy_
         else
             status = cv_fail(error, CONVOY_BAD_INPUT,
                              "unexpected '%.200s'; the form is 'convoy %s %s', "
-                             "and an override needs --set before it",
-                             word, name, operand);
+                             "and an override needs --set%s before it",
+                             word, name, operand,
+                             arguments->command == COMMAND_SWEEP ? " or --vary" : "");
     }
     if (status == CONVOY_OK && operand[0] && !arguments->file && !arguments->help)
         return cv_fail(error, CONVOY_BAD_INPUT, "a file is needed: convoy %s %s", name, operand);

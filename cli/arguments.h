@@ -9,7 +9,9 @@ typedef enum {
     COMMAND_RUN = 1,
     COMMAND_CHECK = 2,
     COMMAND_SHOW = 4,
-    COMMAND_INFO = 8
+    COMMAND_INFO = 8,
+    COMMAND_SWEEP = 16,
+    COMMAND_COMPARE = 32
 } cli_command;
 
 /* What a flag is for. */

@@ -7,16 +7,27 @@
 #include "core/error.h"
 #include "core/output/result.h"
 
-static convoy_status apply_override(convoy_input *input, const char *assignment,
-                                    convoy_error *error)
+convoy_status cli_split(const cli_setting *setting, char **key, const char **value,
+                        convoy_error *error)
 {
-    const char *equals = strchr(assignment, '=');
+    const char *equals = strchr(setting->value, '=');
     if (!equals)
         return cv_fail(error, CONVOY_BAD_INPUT,
-                       "--set needs KEY=VALUE, as in thickness=2, not '%.200s'", assignment);
-    char *key = strndup(assignment, (size_t)(equals - assignment));
-    const convoy_status status =
-        key ? convoy_input_set(input, key, equals + 1, error) : cv_out_of_memory(error);
+                       "--%s needs KEY=VALUE, as in thickness=2, not '%.200s'", setting->name,
+                       setting->value);
+    *key = strndup(setting->value, (size_t)(equals - setting->value));
+    *value = equals + 1;
+    return *key ? CONVOY_OK : cv_out_of_memory(error);
+}
+
+static convoy_status apply_override(convoy_input *input, const cli_setting *setting,
+                                    convoy_error *error)
+{
+    char *key = NULL;
+    const char *value = NULL;
+    convoy_status status = cli_split(setting, &key, &value, error);
+    if (status == CONVOY_OK)
+        status = convoy_input_set(input, key, value, error);
     free(key);
     return status;
 }
@@ -30,7 +41,7 @@ convoy_status cli_read_input(const cli_arguments *arguments, convoy_input **inpu
         if (setting->effect == SETS_INPUT)
             status = convoy_input_set(*input, setting->name, setting->value, error);
         else if (strcmp(setting->name, "set") == 0)
-            status = apply_override(*input, setting->value, error);
+            status = apply_override(*input, setting, error);
     }
     return status;
 }
@@ -42,6 +53,21 @@ static bool is_same_file(const char *first, const char *second)
            a.st_ino == b.st_ino;
 }
 
+convoy_status cli_check_output(const cli_arguments *arguments, const char *flag,
+                               convoy_error *error)
+{
+    const char *path = cli_value(arguments, flag), *points = cli_value(arguments, "points");
+    const char *other = cli_value(arguments, strcmp(flag, "csv") == 0 ? "output" : "csv");
+    if (!path)
+        return CONVOY_OK;
+    if (is_same_file(path, arguments->file) || (points && is_same_file(path, points)))
+        return cv_fail(error, CONVOY_BAD_INPUT, "%s: this is the input; name another output file",
+                       path);
+    if (other && (strcmp(path, other) == 0 || is_same_file(path, other)))
+        return cv_fail(error, CONVOY_BAD_INPUT, "%s: give --output and --csv a file each", path);
+    return convoy_check_output(path, error);
+}
+
 static convoy_status choose_output(cli_job *job, const char *suffix, convoy_error *error)
 {
     const char *input = job->arguments->file, *output = cli_value(job->arguments, "output");
@@ -50,12 +76,9 @@ static convoy_status choose_output(cli_job *job, const char *suffix, convoy_erro
         return cv_fail(error, CONVOY_BAD_INPUT, "give either --output or --no-output, not both");
     if (unwanted || (output && is_same_file(output, "/dev/null")))
         return CONVOY_OK;
-    if (output && is_same_file(output, input))
-        return cv_fail(error, CONVOY_BAD_INPUT, "%s: this is the input; name another output file",
-                       output);
     job->output = output;
     if (output)
-        return convoy_check_output(output, error);
+        return cli_check_output(job->arguments, "output", error);
 
     const char *slash = strrchr(input, '/'), *name = slash ? slash + 1 : input;
     const char *dot = strrchr(name, '.');
@@ -86,6 +109,8 @@ convoy_status cli_job_prepare(const cli_arguments *arguments, const char *suffix
         status = cli_read_input(arguments, &job->input, error);
     if (status == CONVOY_OK)
         status = choose_output(job, suffix, error);
+    if (status == CONVOY_OK)
+        status = cli_check_output(arguments, "csv", error);
     cli_watch(&job->options, &job->bar);
     return status;
 }
@@ -119,8 +144,12 @@ convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *
         saved = convoy_result_save(result, job->output, error);
     else if (job->stem.text[0])
         saved = convoy_result_save_new(result, job->stem.text, &new_path, error);
-    const char *path = saved != CONVOY_OK ? NULL : job->output ? job->output : new_path;
-    cv_result_set_text(result, "output", path);
+    if (saved == CONVOY_OK)
+        cv_result_set_text(result, "output", job->output ? job->output : new_path);
+    const char *path = convoy_result_text(result, "output"),
+               *csv = cli_value(job->arguments, "csv");
+    if (csv && saved == CONVOY_OK)
+        saved = convoy_result_save_csv(result, csv, error);
     const convoy_status printed =
         cli_print(job->arguments, result, saved == CONVOY_OK ? error : NULL);
     if (path && !cli_value(job->arguments, "json"))

@@ -15,6 +15,15 @@ typedef struct {
     cv_phrase stem;     /* of the default name; empty if no file is wanted or `output` is set */
 } cli_job;
 
+/* Split a flag's KEY=VALUE. Release *key with free(). */
+convoy_status cli_split(const cli_setting *setting, char **key, const char **value,
+                        convoy_error *error);
+
+/* If "output" or "csv" was given, check that it can be written and is no other file of the command.
+ */
+convoy_status cli_check_output(const cli_arguments *arguments, const char *flag,
+                               convoy_error *error);
+
 /* Read the input file and apply the overrides. */
 convoy_status cli_read_input(const cli_arguments *arguments, convoy_input **input,
                              convoy_error *error);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "cli/job.h"
+#include "cli/studies.h"
 #include "core/error.h"
 
 static convoy_status run(const cli_arguments *arguments, convoy_error *error)
@@ -36,7 +37,11 @@ static convoy_status show(const cli_arguments *arguments, convoy_error *error)
     convoy_result *result = NULL;
     convoy_status status = arguments->file ? convoy_result_load(arguments->file, &result, error)
                                            : convoy_info(&result, error);
-    const char *input = convoy_result_text(result, "input");
+    const char *input = convoy_result_text(result, "input"), *csv = cli_value(arguments, "csv");
+    if (status == CONVOY_OK)
+        status = cli_check_output(arguments, "csv", error);
+    if (status == CONVOY_OK && csv)
+        status = convoy_result_save_csv(result, csv, error);
     if (status == CONVOY_OK && !cli_value(arguments, "input"))
         status = cli_print(arguments, result, error);
     else if (status == CONVOY_OK && input)
@@ -60,6 +65,10 @@ static convoy_status dispatch(const cli_arguments *arguments, convoy_error *erro
     switch (arguments->command) {
     case COMMAND_RUN:
         return run(arguments, error);
+    case COMMAND_SWEEP:
+        return cli_sweep(arguments, error);
+    case COMMAND_COMPARE:
+        return cli_compare(arguments, error);
     case COMMAND_CHECK:
         return check(arguments, error);
     default:

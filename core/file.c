@@ -2,17 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/error.h"
-
-typedef struct {
-    char text[PATH_MAX];
-} file_name;
 
 convoy_status cv_read_file(const char *path, size_t limit, cv_bytes *bytes, convoy_error *error)
 {
@@ -35,7 +30,7 @@ convoy_status cv_read_file(const char *path, size_t limit, cv_bytes *bytes, conv
     return status;
 }
 
-static convoy_status cannot_write(const char *path, convoy_status status, convoy_error *error)
+convoy_status cv_cannot_write(const char *path, convoy_status status, convoy_error *error)
 {
     const char *advice = errno == ENOSPC || errno == EDQUOT ? "free some space"
                          : errno == ENOENT                  ? "create the folder"
@@ -46,14 +41,14 @@ static convoy_status cannot_write(const char *path, convoy_status status, convoy
 
 /* The file that writing to `path` should replace. A rename would otherwise destroy a symbolic
  * link, a device, or a file that its owner has made read-only. */
-static convoy_status find_target(const char *path, file_name *target, convoy_error *error)
+static convoy_status find_target(const char *path, cv_file_name *target, convoy_error *error)
 {
     struct stat facts;
     if (!path[0])
         return cv_fail(error, CONVOY_BAD_INPUT, "the output file's name is empty");
     if (stat(path, &facts) != 0) {
         if (errno != ENOENT)
-            return cannot_write(path, CONVOY_BAD_INPUT, error);
+            return cv_cannot_write(path, CONVOY_BAD_INPUT, error);
         snprintf(target->text, sizeof target->text, "%s", path);
         return CONVOY_OK;
     }
@@ -61,12 +56,12 @@ static convoy_status find_target(const char *path, file_name *target, convoy_err
         return cv_fail(error, CONVOY_BAD_INPUT, "%s: this is %s; name an ordinary file for output",
                        path, S_ISDIR(facts.st_mode) ? "a folder" : "a device or a pipe");
     if (access(path, W_OK) != 0 || !realpath(path, target->text))
-        return cannot_write(path, CONVOY_BAD_INPUT, error);
+        return cv_cannot_write(path, CONVOY_BAD_INPUT, error);
     return CONVOY_OK;
 }
 
 /* Create a hidden file in the folder of `beside`. Not mkstemp: its files ignore the umask. */
-static int open_temporary(const char *beside, file_name *name)
+static int open_temporary(const char *beside, cv_file_name *name)
 {
     const char *slash = strrchr(beside, '/');
     const int folder_length = slash ? (int)(slash - beside) + 1 : 0;
@@ -79,7 +74,7 @@ static int open_temporary(const char *beside, file_name *name)
     }
 }
 
-static void discard(const file_name *name)
+static void discard(const cv_file_name *name)
 {
     const int cause = errno;
     unlink(name->text);
@@ -87,7 +82,7 @@ static void discard(const file_name *name)
 }
 
 /* False, with errno set and nothing left behind, on failure. */
-static bool write_temporary(const char *beside, cv_bytes bytes, file_name *name)
+static bool write_temporary(const char *beside, cv_bytes bytes, cv_file_name *name)
 {
     int descriptor = open_temporary(beside, name);
     if (descriptor < 0)
@@ -107,34 +102,34 @@ static bool write_temporary(const char *beside, cv_bytes bytes, file_name *name)
 
 convoy_status convoy_check_output(const char *path, convoy_error *error)
 {
-    file_name target, temporary;
+    cv_file_name target, temporary;
     convoy_status status = find_target(path, &target, error);
     if (status != CONVOY_OK)
         return status;
     char byte = 0; /* so that a full disk is found now */
     if (!write_temporary(target.text, (cv_bytes){&byte, 1}, &temporary))
-        return cannot_write(path, CONVOY_BAD_INPUT, error);
+        return cv_cannot_write(path, CONVOY_BAD_INPUT, error);
     discard(&temporary);
     return CONVOY_OK;
 }
 
 convoy_status cv_replace_file(const char *path, cv_bytes bytes, convoy_error *error)
 {
-    file_name target, temporary;
+    cv_file_name target, temporary;
     convoy_status status = find_target(path, &target, error);
     if (status != CONVOY_OK)
         return status;
     if (!write_temporary(target.text, bytes, &temporary))
-        return cannot_write(path, CONVOY_FAILED, error);
+        return cv_cannot_write(path, CONVOY_FAILED, error);
     if (rename(temporary.text, target.text) == 0)
         return CONVOY_OK;
     discard(&temporary);
-    return cannot_write(path, CONVOY_FAILED, error);
+    return cv_cannot_write(path, CONVOY_FAILED, error);
 }
 
 /* Give a file a name that nothing else has. A hard link does that in one step; where there are no
  * hard links, creating an empty file claims the name first. */
-static bool rename_unless_taken(const file_name *from, const file_name *to)
+static bool rename_unless_taken(const cv_file_name *from, const cv_file_name *to)
 {
     if (link(from->text, to->text) == 0) {
         discard(from);
@@ -145,20 +140,36 @@ static bool rename_unless_taken(const file_name *from, const file_name *to)
     return claim >= 0 && close(claim) == 0 && rename(from->text, to->text) == 0;
 }
 
+cv_file_name cv_numbered_name(const char *stem, unsigned number)
+{
+    cv_file_name name;
+    snprintf(name.text, sizeof name.text, number == 1 ? "%s.h5" : "%s-%u.h5", stem, number);
+    return name;
+}
+
 convoy_status cv_create_numbered_file(const char *stem, cv_bytes bytes, char **path,
                                       convoy_error *error)
 {
-    file_name name, temporary;
-    snprintf(name.text, sizeof name.text, "%s.h5", stem);
+    cv_file_name name = cv_numbered_name(stem, 1), temporary;
     if (!write_temporary(stem, bytes, &temporary))
-        return cannot_write(name.text, CONVOY_FAILED, error);
+        return cv_cannot_write(name.text, CONVOY_FAILED, error);
     for (unsigned number = 2; !rename_unless_taken(&temporary, &name); number++) {
         if (errno != EEXIST) {
             discard(&temporary);
-            return cannot_write(name.text, CONVOY_FAILED, error);
+            return cv_cannot_write(name.text, CONVOY_FAILED, error);
         }
-        snprintf(name.text, sizeof name.text, "%s-%u.h5", stem, number);
+        name = cv_numbered_name(stem, number);
     }
     *path = strdup(name.text);
     return *path ? CONVOY_OK : cv_out_of_memory(error);
+}
+
+bool cv_close_memory_stream(FILE *stream, cv_bytes *bytes)
+{
+    const bool failed = !stream || ferror(stream);
+    if (stream && fclose(stream) == 0 && !failed)
+        return true;
+    free(bytes->data);
+    *bytes = (cv_bytes){NULL, 0};
+    return false;
 }

@@ -2,7 +2,13 @@
 #ifndef CV_CORE_FILE_H
 #define CV_CORE_FILE_H
 
+#include <limits.h>
+
 #include "convoy.h"
+
+typedef struct {
+    char text[PATH_MAX];
+} cv_file_name;
 
 typedef struct {
     char *data; /* release it with free() */
@@ -12,12 +18,20 @@ typedef struct {
 /* Read a file or a pipe of at most `limit` bytes, and put a NUL after them. */
 convoy_status cv_read_file(const char *path, size_t limit, cv_bytes *bytes, convoy_error *error);
 
+/* Report, from errno, that a file could not be written. Returns `status`. */
+convoy_status cv_cannot_write(const char *path, convoy_status status, convoy_error *error);
+
 /* Write under a temporary name, then rename to `path`. */
 convoy_status cv_replace_file(const char *path, cv_bytes bytes, convoy_error *error);
 
-/* The same, to the first of STEM.h5, STEM-2.h5 ... that does not exist. Release *path with free().
- */
+/* The name STEM.h5 for number 1, and STEM-2.h5 for number 2. */
+cv_file_name cv_numbered_name(const char *stem, unsigned number);
+
+/* As cv_replace_file, to the first such name that is not taken. Release *path with free(). */
 convoy_status cv_create_numbered_file(const char *stem, cv_bytes bytes, char **path,
                                       convoy_error *error);
+
+/* Close what open_memstream gave for `bytes`, even NULL. If memory ran out, they are left empty. */
+bool cv_close_memory_stream(FILE *stream, cv_bytes *bytes);
 
 #endif

@@ -59,8 +59,9 @@ bench:
 	$(call install_packages,build)
 	@$(MAKE) all $(BUILD)/slab_baseline
 	$(PYTHON) bench/slab.py $(BUILD)
+	$(PYTHON) bench/sweep.py $(BUILD)
 
-SOURCE_FOLDERS := include primitives core events backends problems api cli test examples bench
+SOURCE_FOLDERS := include primitives core events backends problems api studies cli test examples bench
 C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cu')
 CPU_LOOPS := $(wildcard backends/cpu/*.c)
 TIDY := clang-tidy --quiet

@@ -1,7 +1,7 @@
 # The library and the program. New sources and kernel sets are found by their names.
 
 SOURCES := $(filter-out backends/cpu/%,$(wildcard \
-	$(foreach folder,primitives core backends problems api,$(folder)/*.c $(folder)/*/*.c)))
+	$(foreach folder,primitives core backends problems api studies,$(folder)/*.c $(folder)/*/*.c)))
 KERNEL_SETS := $(patsubst %_kernels.h,%,$(notdir $(wildcard events/*/*_kernels.h)))
 
 KERNEL_OBJECTS := $(foreach set,$(KERNEL_SETS),\

@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "core/input/values.h"
 #include "core/input/yaml_tree.h"
 
 static convoy_status parse(const char *text, size_t length, const char *name, convoy_input **parsed,
@@ -77,6 +78,17 @@ static cv_node *find_part(const cv_node *parent, const char *part, bool *may_add
     return child;
 }
 
+const cv_node *cv_node_at(const cv_node *root, const char *path)
+{
+    cv_phrase parts = cv_suffixed(path, "");
+    char *rest = NULL;
+    bool may_add;
+    for (char *part = strtok_r(parts.text, ".", &rest); root && part;
+         part = strtok_r(NULL, ".", &rest))
+        root = find_part(root, part, &may_add);
+    return root;
+}
+
 static convoy_status refuse_part(const convoy_input *input, const char *path, const cv_node *parent,
                                  const char *part, convoy_error *error)
 {
@@ -131,29 +143,30 @@ static void mark_overridden(cv_node *node)
     }
 }
 
-convoy_status convoy_input_set(convoy_input *input, const char *path, const char *value,
-                               convoy_error *error)
+convoy_status cv_input_put(convoy_input *input, const char *path, const cv_node *value,
+                           convoy_error *error)
 {
     if (!is_valid_path(path))
         return cv_fail(error, CONVOY_BAD_INPUT,
                        "%s: cannot set '%.200s': a path is keys and indices joined by single dots, "
                        "as in materials.0.total",
                        input->name, path);
-    cv_phrase name;
-    snprintf(name.text, sizeof name.text, "the value for '%.200s'", path);
-    cv_node *parsed = NULL, *node = NULL;
-    convoy_status status =
-        cv_parse_yaml(&input->arena, name.text, value, strlen(value), &parsed, error);
-    if (status == CONVOY_OK && !parsed)
-        return cv_fail(error, CONVOY_BAD_INPUT, "%s: %s is empty", input->name, name.text);
-    if (status == CONVOY_OK)
-        status = reach(input, path, &node, error);
+    cv_node *copy = cv_node_copy(&input->arena, NULL, NULL, value), *node = NULL;
+    const convoy_status status = copy ? reach(input, path, &node, error) : cv_out_of_memory(error);
     if (status != CONVOY_OK)
         return status;
-    parsed->key = node->key;
-    parsed->parent = node->parent;
-    parsed->next = node->next;
-    *node = *parsed;
+    copy->key = node->key;
+    copy->parent = node->parent;
+    copy->next = node->next;
+    *node = *copy;
     mark_overridden(node);
     return CONVOY_OK;
+}
+
+convoy_status convoy_input_set(convoy_input *input, const char *path, const char *value,
+                               convoy_error *error)
+{
+    const cv_node *parsed = NULL;
+    const convoy_status status = cv_parse_value(&input->arena, path, value, &parsed, error);
+    return status == CONVOY_OK ? cv_input_put(input, path, parsed, error) : status;
 }

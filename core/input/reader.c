@@ -145,6 +145,7 @@ uint64_t cv_read_count(cv_reader *reader, cv_node *mapping, const char *key, cv_
         cv_word digits;
         snprintf(digits.text, sizeof digits.text, "%" PRIu64, value);
         resolve(reader, node, digits, true);
+        node->is_whole = true;
         return value;
     }
     if (node)

@@ -1,7 +1,8 @@
 #include "core/input/tree.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "core/file.h"
 
 cv_node *cv_node_add(cv_arena *arena, cv_node *parent, cv_node_kind kind, const char *key, int line)
 {
@@ -105,15 +106,10 @@ static void print_json(FILE *stream, const cv_node *node, int indent)
 
 char *cv_node_json(const cv_node *node)
 {
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&text, &size);
-    if (!stream)
-        return NULL;
-    print_json(stream, node, 0);
-    const bool failed = ferror(stream);
-    if (fclose(stream) == 0 && !failed)
-        return text;
-    free(text);
-    return NULL;
+    cv_bytes json = {NULL, 0};
+    FILE *stream = open_memstream(&json.data, &json.size);
+    if (stream)
+        print_json(stream, node, 0);
+    cv_close_memory_stream(stream, &json);
+    return json.data;
 }

@@ -25,6 +25,7 @@ struct cv_node {
     const char *key;  /* in a mapping */
     const char *text; /* of a scalar */
     bool is_literal;  /* a reader has taken the scalar as a number or a boolean */
+    bool is_whole;    /* and as a number that can only be whole */
     int line;
     size_t count; /* children */
     cv_node *parent, *first, *last, *next;
@@ -35,6 +36,13 @@ struct convoy_input {
     const char *name; /* for messages */
     cv_node *root;
 };
+
+/* As convoy_input_set, with a value that is already a tree. Its texts must outlive the input. */
+convoy_status cv_input_put(convoy_input *input, const char *path, const cv_node *value,
+                           convoy_error *error);
+
+/* The node at a dotted path below `root`, or NULL. */
+const cv_node *cv_node_at(const cv_node *root, const char *path);
 
 /* A new last child of `parent`, which may be NULL. The key is not copied. NULL if out of memory. */
 cv_node *cv_node_add(cv_arena *arena, cv_node *parent, cv_node_kind kind, const char *key,

@@ -57,11 +57,16 @@ static const char *or_empty(const char *text)
     return text ? text : "";
 }
 
+void cv_print_title(const convoy_result *result, FILE *stream)
+{
+    if (convoy_result_text(result, "title"))
+        fprintf(stream, "%s\n", cv_result_value(result, "title").text);
+}
+
 static void print_heading(const convoy_result *result, FILE *stream)
 {
 #define VALUE(name) cv_result_value(result, name).text
-    if (convoy_result_text(result, "title"))
-        fprintf(stream, "%s\n", VALUE("title"));
+    cv_print_title(result, stream);
     fprintf(stream, "%s: %s histories in %s batches, seed %s%s\n", VALUE("problem"),
             VALUE("histories"), VALUE("batches"), VALUE("seed"),
             strcmp(VALUE("status"), "partial") == 0 ? " (partial: stopped early)" : "");
@@ -74,7 +79,7 @@ static void print_heading(const convoy_result *result, FILE *stream)
 #undef VALUE
 }
 
-static cv_phrase with_units(const convoy_array *array)
+cv_phrase cv_name_with_units(const convoy_array *array)
 {
     cv_phrase phrase = cv_suffixed(array->name, "");
     if (array->units && strcmp(array->units, "1") != 0)
@@ -88,13 +93,13 @@ static void print_table(const convoy_result *result, const convoy_array *means,
 {
     const convoy_array *down = convoy_result_find(result, means->dimensions[means->rank - 1]);
     const size_t rows = means->shape[means->rank - 1], columns = rows ? means->size / rows : 0;
-    fprintf(stream, "\n%s: %s, %s\n", with_units(means).text, or_empty(means->description),
+    fprintf(stream, "\n%s: %s, %s\n", cv_name_with_units(means).text, or_empty(means->description),
             or_empty(means->normalisation));
     if (means->rank > 2 || columns > MOST_COLUMNS || !down) {
         fprintf(stream, "  %zu values: see the HDF5 file, or --json\n", means->size);
         return;
     }
-    fprintf(stream, "  %12s", with_units(down).text);
+    fprintf(stream, "  %12s", cv_name_with_units(down).text);
     for (size_t column = 0; means->rank == 2 && column < columns; column++) {
         const convoy_array *across = convoy_result_find(result, means->dimensions[0]);
         fprintf(stream, "   %s %-*s", means->dimensions[0],
@@ -138,7 +143,7 @@ void cv_print_run(const convoy_result *result, FILE *stream)
                 print_table(result, means, errors, stream);
             else if (errors && !tables && means->rank == 0)
                 fprintf(
-                    stream, "  %-20s %-*s %s\n", with_units(means).text, COLUMN_WIDTH,
+                    stream, "  %-20s %-*s %s\n", cv_name_with_units(means).text, COLUMN_WIDTH,
                     cv_format_estimate(cv_array_number(means, 0), cv_array_number(errors, 0)).text,
                     or_empty(means->normalisation));
         }

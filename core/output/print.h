@@ -14,8 +14,16 @@ cv_phrase cv_result_value(const convoy_result *result, const char *name);
 /* "0.37812 +- 0.00015": the mean, to the second digit of its error. */
 cv_word cv_format_estimate(double mean, double error);
 
-/* Print a result of kind "run". */
+/* An array's name, with its units if it has any: "flux [cm-2]". */
+cv_phrase cv_name_with_units(const convoy_array *array);
+
+/* Print a result's title on a line, if it has one. */
+void cv_print_title(const convoy_result *result, FILE *stream);
+
+/* Print a result of kind "run", "sweep" or "compare". */
 void cv_print_run(const convoy_result *result, FILE *stream);
+void cv_print_sweep(const convoy_result *result, FILE *stream);
+void cv_print_comparison(const convoy_result *result, FILE *stream);
 
 /* Print a result's attributes, one to a line. */
 void cv_print_attributes(const convoy_result *result, FILE *stream);

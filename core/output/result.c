@@ -35,7 +35,7 @@ void convoy_result_free(convoy_result *result)
     free(result);
 }
 
-static convoy_array *find_in(const cv_array_list *list, const char *name)
+convoy_array *cv_find_in(const cv_array_list *list, const char *name)
 {
     for (size_t i = 0; i < list->count; i++)
         if (strcmp(list->items[i]->name, name) == 0)
@@ -88,7 +88,7 @@ static void *put(cv_arena *arena, cv_array_list *list, convoy_array array)
     array.data = arena->failed ? NULL : copy_data(arena, &array);
     if (arena->failed)
         return NULL;
-    convoy_array *place = find_in(list, array.name);
+    convoy_array *place = cv_find_in(list, array.name);
     place = place ? place : append(arena, list);
     if (!place)
         return NULL;
@@ -99,6 +99,11 @@ static void *put(cv_arena *arena, cv_array_list *list, convoy_array array)
 void *cv_result_add(convoy_result *result, convoy_array array)
 {
     return result ? put(&result->arena, &result->arrays, array) : NULL;
+}
+
+void *cv_result_add_attribute(convoy_result *result, convoy_array attribute)
+{
+    return result ? put(&result->arena, &result->attributes, attribute) : NULL;
 }
 
 convoy_array cv_vector(const char *name, convoy_type type, const char *dimension, size_t length,
@@ -125,9 +130,7 @@ void cv_result_add_index(convoy_result *result, const char *name, size_t length,
 
 static void set_attribute(convoy_result *result, const char *name, convoy_type type, void *value)
 {
-    if (result)
-        put(&result->arena, &result->attributes,
-            (convoy_array){.name = name, .type = type, .data = value});
+    cv_result_add_attribute(result, (convoy_array){.name = name, .type = type, .data = value});
 }
 
 void cv_result_set_text(convoy_result *result, const char *name, const char *value)
@@ -158,8 +161,8 @@ const convoy_array *convoy_result_find(const convoy_result *result, const char *
 {
     if (!result)
         return NULL;
-    const convoy_array *array = find_in(&result->arrays, name);
-    return array ? array : find_in(&result->attributes, name);
+    const convoy_array *array = cv_find_in(&result->arrays, name);
+    return array ? array : cv_find_in(&result->attributes, name);
 }
 
 const convoy_array *convoy_result_array(const convoy_result *result, size_t index)
@@ -194,10 +197,18 @@ const char *convoy_result_text(const convoy_result *result, const char *name)
 
 const convoy_array *cv_result_errors(const convoy_result *result, const convoy_array *array)
 {
-    return find_in(&result->arrays, cv_suffixed(array->name, CV_STDERR_SUFFIX).text);
+    return cv_find_in(&result->arrays, cv_suffixed(array->name, CV_STDERR_SUFFIX).text);
 }
 
 bool cv_is_coordinate(const convoy_array *array)
 {
     return array->rank == 1 && strcmp(array->name, array->dimensions[0]) == 0;
+}
+
+bool cv_same_dimensions(const convoy_array *a, const convoy_array *b)
+{
+    bool same = a->rank == b->rank;
+    for (int axis = 0; same && axis < a->rank; axis++)
+        same = strcmp(a->dimensions[axis], b->dimensions[axis]) == 0;
+    return same;
 }

@@ -41,6 +41,9 @@ convoy_status cv_result_finish(convoy_result *built, convoy_result **result, con
  * numbers start as 0 and strings as "". */
 void *cv_result_add(convoy_result *result, convoy_array array);
 
+/* The same for an attribute, which has rank 0. */
+void *cv_result_add_attribute(convoy_result *result, convoy_array attribute);
+
 /* Describe a one-dimensional array for cv_result_add. */
 convoy_array cv_vector(const char *name, convoy_type type, const char *dimension, size_t length,
                        const void *data, const char *units, const char *description);
@@ -57,6 +60,9 @@ void cv_result_set_number(convoy_result *result, const char *name, double value)
 /* Add a line to the attribute "warnings". */
 void cv_result_warn(convoy_result *result, const char *warning);
 
+/* An array or attribute by name, from one of the two lists alone; or NULL. */
+convoy_array *cv_find_in(const cv_array_list *list, const char *name);
+
 /* The standard errors of an array that is a physical result, or else NULL. */
 const convoy_array *cv_result_errors(const convoy_result *result, const convoy_array *array);
 
@@ -65,5 +71,8 @@ double cv_array_number(const convoy_array *array, size_t index);
 
 /* Whether an array is the coordinate of its own dimension. */
 bool cv_is_coordinate(const convoy_array *array);
+
+/* Whether two arrays lie along the same dimensions, in the same order. */
+bool cv_same_dimensions(const convoy_array *a, const convoy_array *b);
 
 #endif

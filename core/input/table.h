@@ -1,0 +1,22 @@
+/* table.h - a CSV file as named columns, with a value in every cell.
+ *
+ * The header is the row above the first row of numbers, and what comes before it is a title. So a
+ * row of data cannot be lost unnoticed, provided that the caller checks the columns' names.
+ */
+#ifndef CV_CORE_INPUT_TABLE_H
+#define CV_CORE_INPUT_TABLE_H
+
+#include "convoy.h"
+#include "core/arena.h"
+
+typedef struct {
+    size_t columns, rows; /* at least one of each */
+    const char **names;
+    const char **cells; /* [column][row], as text */
+    int *lines;         /* of each row */
+} cv_table;
+
+convoy_status cv_read_table(cv_arena *arena, const char *path, size_t most_rows, cv_table *table,
+                            convoy_error *error);
+
+#endif

@@ -1,0 +1,228 @@
+/* sweep.c - run the points of a sweep, journal them, and publish snapshots on the way. */
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/run.h"
+#include "backends/plan.h"
+#include "core/error.h"
+#include "core/output/print.h"
+#include "studies/journal.h"
+#include "studies/sweep_report.h"
+
+/* Snapshots are spaced by a multiple of what the last one took, so their share of the time is
+ * bounded however many points there are. */
+static const double snapshot_seconds = 1, snapshot_spacing = 20;
+
+/* Steps for each thread. With fewer than the first, a point cannot use threads well. With more than
+ * the second it uses them fully, and may repay a GPU. */
+static const double steps_to_share = 1e5, steps_to_fill = 5e7;
+
+enum {
+    POINTS_PER_THREAD = 8 /* so that threads that take a point each end together */
+};
+
+typedef struct {
+    cv_points points;
+    cv_team team;
+    cv_journal journal;
+    int threads;
+    double all_steps, large_steps; /* a point with more than `large_steps` takes every thread */
+    bool runs_large;               /* which of the two kinds is being run */
+
+    /* For the calling thread alone. */
+    double steps_in_hand, next_snapshot, published_steps;
+
+    omp_lock_t lock; /* for what follows, and the journal */
+    cv_bytes *records;
+    double done_steps;
+    convoy_status status; /* of the sweep itself, and not of a point */
+    convoy_error error;
+} sweep;
+
+typedef struct {
+    sweep *owner;
+    double steps;
+} point_watch;
+
+static convoy_result *report(const sweep *s, const cv_bytes *records)
+{
+    convoy_result *result = cv_sweep_report(&s->points, records);
+    cv_result_set_integer(result, "threads", s->threads);
+    cv_result_set_number(result, "wall_seconds", omp_get_wtime() - s->team.start);
+    return result;
+}
+
+/* The other threads carry on meanwhile. A failure is left for the last save to report. */
+static void publish_snapshot(sweep *s)
+{
+    const double start = omp_get_wtime();
+    cv_bytes *records = malloc(s->points.count * sizeof *records);
+    omp_set_lock(&s->lock);
+    if (records)
+        memcpy(records, s->records, s->points.count * sizeof *records);
+    s->published_steps = s->done_steps;
+    omp_unset_lock(&s->lock);
+    cv_journal_sync(&s->journal);
+    convoy_result *result = records ? report(s, records) : NULL;
+    if (result)
+        convoy_result_save(result, s->journal.output.text, NULL);
+    convoy_result_free(result);
+    free(records);
+    const double now = omp_get_wtime();
+    s->next_snapshot = now + fmax(snapshot_seconds, snapshot_spacing * (now - start));
+}
+
+static double watch_sweep(void *context)
+{
+    sweep *s = context;
+    omp_set_lock(&s->lock);
+    const double done = s->done_steps;
+    omp_unset_lock(&s->lock);
+    if (s->journal.file && done > s->published_steps && omp_get_wtime() >= s->next_snapshot)
+        publish_snapshot(s);
+    return (done + s->steps_in_hand) / s->all_steps;
+}
+
+static bool watch_point(void *context, const convoy_progress *progress)
+{
+    const point_watch *watch = context;
+    if (cv_team_is_caller(&watch->owner->team))
+        watch->owner->steps_in_hand = progress->fraction * watch->steps;
+    return cv_team_keep_going(&watch->owner->team);
+}
+
+/* A failed point is not journalled, so that resuming tries it again. */
+static void keep_record(sweep *s, size_t point, cv_bytes record, bool failed)
+{
+    omp_set_lock(&s->lock);
+    s->records[point] = record;
+    s->done_steps += s->points.steps[point];
+    if (s->status == CONVOY_OK && !record.data)
+        s->status = cv_out_of_memory(&s->error);
+    if (s->status == CONVOY_OK && !failed)
+        s->status = cv_journal_append(&s->journal, point, record, &s->error);
+    if (s->status != CONVOY_OK)
+        s->team.stopped = true;
+    omp_unset_lock(&s->lock);
+}
+
+static bool run_point(void *context, size_t point)
+{
+    sweep *s = context;
+    const bool is_large = s->points.steps[point] > s->large_steps || s->points.is_bulky[point];
+    if (is_large != s->runs_large || s->records[point].data)
+        return true;
+    point_watch watch = {s, s->points.steps[point]};
+    convoy_options options = *s->team.options;
+    options.threads = is_large ? s->threads : 1;
+    options.backend = is_large ? options.backend : CONVOY_BACKEND_CPU;
+    options.progress = watch_point;
+    options.context = &watch;
+
+    convoy_error error;
+    convoy_result *run = NULL;
+    cv_variant variant;
+    convoy_status status = cv_point_build(&s->points, point, &variant, &error);
+    if (status == CONVOY_OK)
+        status = cv_run_problem(&variant.problem, &options, &run, &error);
+    cv_variant_close(&variant);
+    if (cv_team_is_caller(&s->team))
+        s->steps_in_hand = 0;
+    if (status == CONVOY_STOPPED && s->team.stopped)
+        convoy_result_free(run);
+    else
+        keep_record(s, point, cv_point_record(run, status, error.message), !run);
+    return true;
+}
+
+static void run_points(sweep *s)
+{
+    for (size_t point = 0; point < s->points.count; point++)
+        s->all_steps += s->records[point].data ? 0 : s->points.steps[point];
+    const double balanced = s->all_steps / (POINTS_PER_THREAD * s->threads);
+    s->large_steps =
+        s->team.options->backend == CONVOY_BACKEND_CUDA
+            ? 0
+            : fmin(fmax(balanced, steps_to_share * s->threads), steps_to_fill * s->threads);
+    s->next_snapshot = omp_get_wtime() + snapshot_seconds;
+    s->published_steps = -1;
+    s->team.watch = watch_sweep;
+    s->team.context = s;
+    omp_init_lock(&s->lock);
+    cv_team_run(&s->team, s->threads, s->points.count, run_point, s);
+    s->runs_large = true;
+    cv_team_run(&s->team, 1, s->points.count, run_point, s);
+    omp_destroy_lock(&s->lock);
+}
+
+static convoy_status outcome(const sweep *s, const convoy_result *result, convoy_error *error)
+{
+    const size_t all = s->points.count;
+    size_t first = 0, count = cv_count_points(result, "pending", &first);
+    if (s->status != CONVOY_OK)
+        return cv_fail(error, s->status, "%s", s->error.message);
+    if (count)
+        return cv_fail(error, CONVOY_STOPPED, "stopped after %zu of %zu points%s", all - count, all,
+                       s->journal.file ? "; run the same sweep again to resume" : "");
+    const bool failed = cv_count_points(result, "failed", &first);
+    count = cv_count_points(result, failed ? "failed" : "partial", &first);
+    if (count)
+        return cv_fail(error, failed ? CONVOY_FAILED : CONVOY_STOPPED,
+                       "%zu of %zu points %s; at %s: %s", count, all,
+                       failed ? "failed" : "ended early", cv_point_label(&s->points, first).text,
+                       cv_element_text(convoy_result_find(result, "point_message"), first).text);
+    return CONVOY_OK;
+}
+
+static void free_records(sweep *s)
+{
+    for (size_t point = 0; s->records && point < s->points.count; point++)
+        free(s->records[point].data);
+    s->records = NULL;
+}
+
+static convoy_status finish(sweep *s, convoy_result **result, convoy_error *error)
+{
+    if (cv_result_finish(report(s, s->records), result, error) != CONVOY_OK)
+        return CONVOY_FAILED;
+    free_records(s); /* before saving takes memory of its own */
+    const convoy_status status = outcome(s, *result, error);
+    if (!s->journal.file)
+        return status;
+    if (convoy_result_save(*result, s->journal.output.text, error) != CONVOY_OK)
+        return CONVOY_FAILED;
+    cv_result_set_text(*result, "output", s->journal.output.text);
+    cv_journal_close(&s->journal,
+                     status != CONVOY_FAILED && !cv_count_points(*result, "pending", &(size_t){0}));
+    return status;
+}
+
+convoy_status convoy_sweep(const convoy_input *input, const convoy_sweep_plan *plan,
+                           const convoy_options *options, convoy_result **result,
+                           convoy_error *error)
+{
+    *result = NULL;
+    const convoy_options defaults = {0};
+    options = options ? options : &defaults;
+    sweep s = {.team = cv_team_open(options),
+               .threads = options->threads ? options->threads : cv_default_threads()};
+    convoy_status status = cv_points_read(input, plan, &s.points, error);
+    if (status == CONVOY_OK)
+        status = cv_points_validate(&s.points, &s.team, s.threads, error);
+    if (status == CONVOY_OK) {
+        s.records = cv_arena_array(&s.points.arena, s.points.count, sizeof *s.records);
+        status = s.records ? cv_journal_open(plan, s.points.fingerprint, &s.journal, error)
+                           : cv_out_of_memory(error);
+    }
+    if (status == CONVOY_OK)
+        status = cv_journal_replay(&s.journal, s.records, s.points.count, error);
+    if (status == CONVOY_OK) {
+        run_points(&s);
+        status = finish(&s, result, error);
+    }
+    cv_journal_close(&s.journal, false);
+    free_records(&s);
+    cv_arena_free(&s.points.arena);
+    return status;
+}
