@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "core/error.h"
-#include "core/input/table.h"
 
 static convoy_status refuse_count(convoy_error *error)
 {
@@ -47,9 +46,9 @@ static convoy_status add_parameter(cv_points *points, cv_parameter parameter, co
     return points->count > CV_MAX_POINTS ? refuse_count(error) : CONVOY_OK;
 }
 
-static convoy_status add_column(cv_points *points, const cv_table *table, size_t column,
-                                convoy_error *error)
+static convoy_status add_column(cv_points *points, size_t column, convoy_error *error)
 {
+    const cv_table *table = &points->table;
     const cv_values values = {cv_arena_array(&points->arena, table->rows, sizeof(cv_node *)),
                               table->rows};
     for (size_t row = 0; values.items && row < table->rows; row++)
@@ -87,17 +86,16 @@ convoy_status cv_points_read(const convoy_input *input, const convoy_sweep_plan 
                              cv_points *points, convoy_error *error)
 {
     *points = (cv_points){.input = input, .plan = plan, .count = 1};
-    cv_table table = {0};
+    cv_table *table = &points->table;
     convoy_status status = CONVOY_OK;
     if (plan->points_file)
-        status = cv_read_table(&points->arena, plan->points_file, CV_MAX_POINTS, &table, error);
-    points->lines = table.lines;
-    points->parameters =
-        cv_arena_array(&points->arena, table.columns + plan->parameter_count, sizeof(cv_parameter));
+        status = cv_read_table(&points->arena, plan->points_file, CV_MAX_POINTS, table, error);
+    points->parameters = cv_arena_array(&points->arena, table->columns + plan->parameter_count,
+                                        sizeof(cv_parameter));
     if (!points->parameters)
         return cv_out_of_memory(error);
-    for (size_t column = 0; column < table.columns && status == CONVOY_OK; column++)
-        status = add_column(points, &table, column, error);
+    for (size_t column = 0; column < table->columns && status == CONVOY_OK; column++)
+        status = add_column(points, column, error);
     for (size_t i = 0; i < plan->parameter_count && status == CONVOY_OK; i++) {
         cv_parameter parameter = {.path = plan->parameters[i].path,
                                   .zipped = plan->parameters[i].zipped};

@@ -6,6 +6,7 @@
 #ifndef CV_STUDIES_POINTS_H
 #define CV_STUDIES_POINTS_H
 
+#include "core/input/table.h"
 #include "core/input/values.h"
 #include "studies/team.h"
 #include "studies/variant.h"
@@ -34,7 +35,7 @@ typedef struct {
     cv_parameter *parameters;
     size_t parameter_count, count;
     size_t zipped_length; /* of the dimension "point", or 0 */
-    const int *lines;     /* of the table's rows, or NULL */
+    cv_table table;       /* of the points file; it has no rows if there is none */
 
     /* From cv_points_validate. */
     double *steps;        /* roughly, for each point */

@@ -14,9 +14,9 @@
  * bounded however many points there are. */
 static const double snapshot_seconds = 1, snapshot_spacing = 20;
 
-/* Steps for each thread. With fewer than the first, a point cannot use threads well. With more than
- * the second it uses them fully, and may repay a GPU. */
-static const double steps_to_share = 1e5, steps_to_fill = 5e7;
+/* Steps for each thread. With fewer than the first, a point does not repay the setting up of
+ * threads. With more than the second it uses them fully, and may repay a GPU. */
+static const double steps_to_share = 5e6, steps_to_fill = 1e8;
 
 enum {
     POINTS_PER_THREAD = 8 /* so that threads that take a point each end together */
@@ -27,6 +27,7 @@ typedef struct {
     cv_team team;
     cv_journal journal;
     int threads;
+    int64_t resumed;               /* points that came from the journal */
     double all_steps, large_steps; /* a point with more than `large_steps` takes every thread */
     bool runs_large;               /* which of the two kinds is being run */
 
@@ -138,8 +139,10 @@ static bool run_point(void *context, size_t point)
 
 static void run_points(sweep *s)
 {
-    for (size_t point = 0; point < s->points.count; point++)
+    for (size_t point = 0; point < s->points.count; point++) {
         s->all_steps += s->records[point].data ? 0 : s->points.steps[point];
+        s->resumed += s->records[point].data != NULL;
+    }
     const double balanced = s->all_steps / (POINTS_PER_THREAD * s->threads);
     s->large_steps =
         s->team.options->backend == CONVOY_BACKEND_CUDA
@@ -193,6 +196,7 @@ static convoy_status finish(sweep *s, convoy_result **result, convoy_error *erro
     if (convoy_result_save(*result, s->journal.output.text, error) != CONVOY_OK)
         return CONVOY_FAILED;
     cv_result_set_text(*result, "output", s->journal.output.text);
+    cv_result_set_integer(*result, "resumed_points", s->resumed);
     cv_journal_close(&s->journal,
                      status != CONVOY_FAILED && !cv_count_points(*result, "pending", &(size_t){0}));
     return status;

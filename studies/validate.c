@@ -118,10 +118,11 @@ static bool validate_point(void *context, size_t point)
 static convoy_status refuse_point(const validation *v, convoy_error *error)
 {
     const cv_points *points = v->points;
-    if (points->lines)
-        return cv_fail(error, v->status, "%s:%d: %s", points->plan->points_file,
-                       points->lines[cv_value_index(points->parameters, v->first_invalid)],
-                       v->error.message);
+    if (points->table.rows)
+        return cv_fail(error, v->status, "%s:%d, under the header on line %d: %s",
+                       points->plan->points_file,
+                       points->table.lines[cv_value_index(points->parameters, v->first_invalid)],
+                       points->table.header_line, v->error.message);
     return cv_fail(error, v->status, "at %s: %s", cv_point_label(points, v->first_invalid).text,
                    v->error.message);
 }

@@ -40,6 +40,12 @@ static int unify_line_ends(char *text)
     return lines;
 }
 
+/* Not every '#' does: a spreadsheet writes its errors as #DIV/0! or ####. */
+static bool starts_comment(const char *line)
+{
+    return line[0] == '#' && strchr(" \n", line[1]);
+}
+
 /* A comma may be a decimal comma, so it counts only on a line with neither of the others. Titles
  * come first, so the last line decides. A tab beside another separator, or at the end, is padding.
  */
@@ -47,7 +53,7 @@ static char find_separator(const char *c)
 {
     char found = ',';
     while (*c) {
-        const bool is_comment = *c == '#';
+        const bool is_comment = starts_comment(c);
         bool quoted = false, tab = false, semicolon = false, comma = false;
         for (char before = ','; *c && (quoted || *c != '\n'); before = *c++) {
             quoted ^= *c == '"' && !is_comment;
@@ -105,7 +111,7 @@ static convoy_status take_row(scanner *s, cv_arena *arena, cv_row **row, convoy_
     const char *cells[CV_MAX_CSV_COLUMNS];
     const int line = s->line;
     size_t count = 0;
-    if (*s->at == '#')
+    if (starts_comment(s->at))
         s->at += strcspn(s->at, "\n");
     char ending = s->separator;
     for (size_t column = 0; ending == s->separator; column++) {

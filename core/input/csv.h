@@ -1,7 +1,8 @@
 /* csv.h - split a UTF-8 file into rows of cells, as spreadsheets and editors save it.
  *
  * Cells are separated by tabs, semicolons or commas, whichever the last line that has any uses.
- * Quotes are as in RFC 4180. Spaces around cells, blank rows and '#' comments are dropped.
+ * Quotes are as in RFC 4180. Spaces around cells, blank rows and comments that start '# ' are
+ * dropped.
  */
 #ifndef CV_CORE_INPUT_CSV_H
 #define CV_CORE_INPUT_CSV_H

@@ -29,10 +29,30 @@ static bool is_reading(cv_reader *reader)
     return reader->status == CONVOY_OK;
 }
 
+/* The first node below `node` that has this key, or NULL. */
+static const cv_node *find_below(const cv_node *node, const char *key)
+{
+    const cv_node *found = cv_node_child(node, key);
+    for (const cv_node *child = node->first; child && !found; child = child->next)
+        found = find_below(child, key);
+    return found;
+}
+
+/* A key that resembles none of its mapping's may belong further down. */
+static cv_phrase suggest_key(const cv_node *node, const char *keys)
+{
+    const cv_node *deeper = NULL;
+    for (const cv_node *other = node->parent->first; other && !deeper; other = other->next)
+        deeper = other == node ? NULL : find_below(other, node->key);
+    if (!deeper || cv_nearest_word(keys, node->key) >= 0)
+        return cv_suggest(keys, node->key);
+    return cv_suffixed(cv_suffixed("did you mean '", cv_node_path(deeper).text).text, "'?");
+}
+
 static void reject_unknown_key(cv_reader *reader, const cv_node *node, const char *keys)
 {
     const char *key = node->key;
-    cv_phrase advice = cv_suggest(keys, key);
+    cv_phrase advice = suggest_key(node, keys);
     if (key[0] >= '0' && key[0] <= '9' && !node->text[0])
         advice = (cv_phrase){"write numbers with a decimal point, and with no commas"};
     else if (strpbrk(key, ":=") && !node->text[0])

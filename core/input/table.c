@@ -28,18 +28,26 @@ static bool has_number(const cv_row *row)
     return false;
 }
 
+/* A title is no more like a header for having more commas than the table has. */
+static size_t width(const cv_row *row, const cv_row *last)
+{
+    return filled_cells(row) < filled_cells(last) ? filled_cells(row) : filled_cells(last);
+}
+
 /* The widest row of names before the numbers start, and the last such, since titles come first. In
  * a table with no numbers it can only be the first. NULL if there is none. */
 static const cv_row *find_header(const cv_row *first)
 {
-    const cv_row *earliest = NULL, *latest = NULL;
+    const cv_row *earliest = NULL, *latest = NULL, *last = first;
+    while (last && last->next)
+        last = last->next;
     for (const cv_row *row = first; row; row = row->next) {
-        const size_t filled = filled_cells(row), widest = latest ? filled_cells(latest) : 0;
+        const size_t filled = width(row, last), widest = latest ? width(latest, last) : 0;
         if (!has_number(row) && filled >= widest) {
             earliest = filled > widest ? row : earliest;
             latest = row;
         } else if (has_number(row) && latest && (filled > 1 || widest == 1) &&
-                   !(row->next && !has_number(row->next) && filled_cells(row->next) > widest)) {
+                   !(row->next && !has_number(row->next) && width(row->next, last) > widest)) {
             return latest;
         }
     }
@@ -69,6 +77,7 @@ static convoy_status check_row(const char *path, const cv_row *header, const cv_
 static convoy_status fill_table(cv_arena *arena, const cv_row *header, cv_table *table,
                                 convoy_error *error)
 {
+    table->header_line = header->line;
     table->columns = filled_cells(header);
     table->names = cv_arena_array(arena, table->columns, sizeof(char *));
     table->cells = cv_arena_array(arena, table->columns * table->rows, sizeof(char *));

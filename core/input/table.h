@@ -13,7 +13,8 @@ typedef struct {
     size_t columns, rows; /* at least one of each */
     const char **names;
     const char **cells; /* [column][row], as text */
-    int *lines;         /* of each row */
+    int header_line;
+    int *lines; /* of each row */
 } cv_table;
 
 convoy_status cv_read_table(cv_arena *arena, const char *path, size_t most_rows, cv_table *table,

@@ -80,11 +80,31 @@ static double total(const convoy_result *result, const char *name, const char *a
     return sum;
 }
 
+static bool is_kernel(const convoy_result *result, size_t stage)
+{
+    const convoy_array *kinds = convoy_result_find(result, "stage_kind");
+    bool found = false;
+    for (size_t i = stage, step = length(result, "stage"); kinds && i < kinds->size && !found;
+         i += step)
+        found = strcmp(cv_element_text(kinds, i).text, "kernel") == 0;
+    return found;
+}
+
+/* Kernels are shown first, and then primitives. Past the last, this is the number of stages. */
+static size_t stage_shown_at(const convoy_result *result, size_t place)
+{
+    const size_t stages = length(result, "stage");
+    for (size_t i = 0; i < 2 * stages; i++)
+        if (is_kernel(result, i % stages) == (i < stages) && place-- == 0)
+            return i % stages;
+    return stages;
+}
+
 static cv_phrase stage_cell(const void *result, size_t row, size_t column)
 {
     if (column < LABELS)
         return label(result, row, column);
-    const size_t stage = column - LABELS, stages = length(result, "stage");
+    const size_t stage = stage_shown_at(result, column - LABELS), stages = length(result, "stage");
     if (!row)
         return stage < stages ? text(result, "stage", stage) : (cv_phrase){"seconds"};
     double count;
