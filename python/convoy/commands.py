@@ -1,0 +1,136 @@
+"""The commands of the command line, as functions. docs/python.md is their manual."""
+
+import json
+from collections.abc import Iterable, Mapping
+from ctypes import byref, c_void_p
+from typing import Any
+
+from ._input import Problem, opened
+from ._job import check_output, options_of, perform
+from ._library import PathLike, call, library, take_text
+from ._native import NativeResult, read
+from ._plans import compare_plan, sweep_plan
+from ._watch import Progress
+from .result import Result
+
+Names = str | Iterable[str] | None
+Numbers = float | str | Iterable[float | str] | None
+
+
+def run(
+    problem: Problem,
+    *,
+    set: Mapping[str, Any] | None = None,
+    scheduler: str | None = None,
+    backend: str | None = None,
+    vector: str | None = None,
+    threads: int | None = None,
+    bank_size: int | None = None,
+    profile: bool = False,
+    progress: Progress = None,
+    output: PathLike | None = None,
+    **keys: Any,
+) -> Result:
+    """Run a problem, given as a dict or the path of an input file.
+
+    Further keywords override the input's keys, as in histories=1e6, and `set` does so by dotted
+    path. `progress` is True or False for a bar, or a function of the fraction done and the seconds
+    gone that may return False to stop. No file is written unless `output` names one.
+    """
+    options = options_of(
+        profile,
+        scheduler=scheduler,
+        backend=backend,
+        vector=vector,
+        threads=threads,
+        bank_size=bank_size,
+    )
+    check_output(problem, output)
+    with opened(problem, keys, set) as handle:
+        return perform(library.convoy_run, (handle,), options, progress, output)
+
+
+def sweep(
+    problem: Problem,
+    vary: Mapping[str, Any] | None = None,
+    *,
+    zip: bool = False,
+    points: Any = None,
+    independent_seeds: bool = False,
+    set: Mapping[str, Any] | None = None,
+    scheduler: str | None = None,
+    backend: str | None = None,
+    vector: str | None = None,
+    threads: int | None = None,
+    bank_size: int | None = None,
+    profile: bool = False,
+    progress: Progress = None,
+    output: PathLike | None = None,
+    **keys: Any,
+) -> Result:
+    """Run a problem at many values of its keys.
+
+    `vary` maps each dotted path to its values, or to text such as "0.1:2:20". They make a grid, or
+    with `zip` step together. `points` is a table: a CSV file, a DataFrame, a dict of columns or a
+    list of dicts. With `output`, the file can be read meanwhile, and the same call resumes. The
+    rest is as for run().
+    """
+    named = {"scheduler": scheduler, "backend": backend, "vector": vector}
+    options = options_of(profile, threads=threads, bank_size=bank_size, **named)
+    plan = sweep_plan(vary or {}, zip, points, independent_seeds, output)
+    check_output(problem, output)
+    with opened(problem, keys, set) as handle:
+        return perform(library.convoy_sweep, (handle, plan), options, progress, output)
+
+
+def compare(
+    problem: Problem,
+    *,
+    scheduler: Names = None,
+    backend: Names = None,
+    threads: Numbers = None,
+    histories: Numbers = None,
+    bank_size: Numbers = None,
+    baseline: Names = None,
+    repeats: int | None = None,
+    profile: bool = True,
+    vector: str | None = None,
+    set: Mapping[str, Any] | None = None,
+    progress: Progress = None,
+    output: PathLike | None = None,
+    **keys: Any,
+) -> Result:
+    """Time a problem under each scheduler on each back end, and check that the digests agree.
+
+    The first six keywords take one value or several, and a baseline is as in "history,threads=1".
+    profile=False leaves out the instrumented pass. The rest is as for run().
+    """
+    counts = {"threads": threads, "histories": histories, "bank_sizes": bank_size}
+    plan = compare_plan(
+        baseline, repeats, profile, schedulers=scheduler, backends=backend, **counts
+    )
+    options = options_of(vector=vector)
+    check_output(problem, output)
+    with opened(problem, keys, set) as handle:
+        return perform(library.convoy_compare, (handle, plan), options, progress, output)
+
+
+def load(path: PathLike) -> Result:
+    """Read the HDF5 file of a run, a sweep or a comparison."""
+    return Result(read(path))
+
+
+def check(problem: Problem, *, set: Mapping[str, Any] | None = None, **keys: Any) -> dict[str, Any]:
+    """Validate a problem without running it, and return it with its defaults filled in."""
+    text = c_void_p()
+    with opened(problem, keys, set) as handle:
+        call(library.convoy_check, handle, byref(text))
+    resolved: dict[str, Any] = json.loads(take_text(text))
+    return resolved
+
+
+def info() -> dict[str, Any]:
+    """What was built in, and what this machine offers."""
+    handle = c_void_p()
+    call(library.convoy_info, byref(handle))
+    return NativeResult(handle).attributes()
