@@ -1,6 +1,7 @@
 # make            build/convoy and libconvoy; installs nothing
 # make demo       run case 1a          } each first installs the
 # make test       run the tests        } packages that it lacks
+# make install    into PREFIX (/usr/local), under DESTDIR if given; also uninstall
 # make bench      time against the serial baseline
 # make validate   the long statistical checks
 # make lint       clang-format, clang-tidy, ruff and mypy
@@ -34,4 +35,5 @@ clean:
 
 include make/flags.mk
 include make/library.mk
+include make/install.mk
 include make/checks.mk

@@ -60,6 +60,7 @@ bench:
 	@$(MAKE) all $(BUILD)/slab_baseline
 	$(PYTHON) bench/slab.py $(BUILD)
 	$(PYTHON) bench/sweep.py $(BUILD)
+	@$(MAKE) bench-python
 
 SOURCE_FOLDERS := include primitives core events backends problems api studies cli test examples bench
 C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cu')
