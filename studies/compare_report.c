@@ -90,7 +90,7 @@ static void add_speedups(const cv_cases *cases, const double *rates, const doubl
         add_matrix(result, "speedup", "baseline", "case", "1", "rate over the baseline's");
     double *widths = add_matrix(result, "speedup_spread", "baseline", "case", "1",
                                 "relative spread of the speed-up");
-    for (size_t b = 0; b < cases->baseline_count && !result->arena.failed; b++)
+    for (size_t b = 0; speedups && widths && b < cases->baseline_count; b++)
         for (size_t i = 0; i < cases->count; i++) {
             const size_t base = cases->items[i].baselines[b];
             *speedups++ = rates[i] / rates[base];
@@ -108,7 +108,9 @@ static void add_rates(const cv_comparison *comparison, convoy_result *result)
     double *rates = add(result, n, "rate", CONVOY_DOUBLE, "s-1", "histories per second");
     double *spreads = add(result, n, "rate_spread", CONVOY_DOUBLE, "1",
                           "relative standard deviation of the repeats' rates");
-    for (size_t i = 0; i < n && !result->arena.failed; i++) {
+    if (!seconds || !rates || !spreads)
+        return;
+    for (size_t i = 0; i < n; i++) {
         const cv_timing *timing = &comparison->timings[i];
         for (int repeat = 0; repeat < comparison->repeats; repeat++)
             *seconds++ = repeat < timing->timed ? timing->seconds[repeat] : NAN;

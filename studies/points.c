@@ -14,14 +14,8 @@ static convoy_status refuse_count(convoy_error *error)
 static convoy_status read_values(cv_arena *arena, const convoy_parameter *given, cv_values *values,
                                  convoy_error *error)
 {
-    if (!given->path || (given->text != NULL) == (given->values && given->count))
-        return cv_fail(error, CONVOY_BAD_INPUT,
-                       "'%.200s' needs either a range or at least one value",
-                       given->path ? given->path : "");
     if (given->text)
         return cv_parse_values(arena, given->path, given->text, CV_MAX_POINTS, values, error);
-    if (given->count > CV_MAX_POINTS)
-        return refuse_count(error);
     *values = (cv_values){cv_arena_array(arena, given->count, sizeof(cv_node *)), given->count};
     convoy_status status = values->items ? CONVOY_OK : cv_out_of_memory(error);
     for (size_t i = 0; i < given->count && status == CONVOY_OK; i++)
@@ -44,6 +38,22 @@ static convoy_status add_parameter(cv_points *points, cv_parameter parameter, co
         points->zipped_length = length;
     points->parameters[points->parameter_count++] = parameter;
     return points->count > CV_MAX_POINTS ? refuse_count(error) : CONVOY_OK;
+}
+
+static convoy_status add_given(cv_points *points, const convoy_parameter *given,
+                               convoy_error *error)
+{
+    if (!given->path || (given->text != NULL) == (given->values && given->count))
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "'%.200s' needs either a range or at least one value",
+                       given->path ? given->path : "");
+    cv_parameter parameter = {
+        .path = given->path, .values.count = given->count, .zipped = given->zipped};
+    const convoy_status status =
+        given->text ? cv_count_values(&points->arena, given->path, given->text, CV_MAX_POINTS,
+                                      &parameter.values.count, error)
+                    : CONVOY_OK;
+    return status == CONVOY_OK ? add_parameter(points, parameter, error) : status;
 }
 
 static convoy_status add_column(cv_points *points, size_t column, convoy_error *error)
@@ -96,13 +106,13 @@ convoy_status cv_points_read(const convoy_input *input, const convoy_sweep_plan 
         return cv_out_of_memory(error);
     for (size_t column = 0; column < table->columns && status == CONVOY_OK; column++)
         status = add_column(points, column, error);
-    for (size_t i = 0; i < plan->parameter_count && status == CONVOY_OK; i++) {
-        cv_parameter parameter = {.path = plan->parameters[i].path,
-                                  .zipped = plan->parameters[i].zipped};
-        status = read_values(&points->arena, &plan->parameters[i], &parameter.values, error);
-        if (status == CONVOY_OK)
-            status = add_parameter(points, parameter, error);
-    }
+    /* All are counted before any range is written out, so that too large a grid is refused at once.
+     */
+    for (size_t i = 0; i < plan->parameter_count && status == CONVOY_OK; i++)
+        status = add_given(points, &plan->parameters[i], error);
+    for (size_t i = 0; i < plan->parameter_count && status == CONVOY_OK; i++)
+        status = read_values(&points->arena, &plan->parameters[i],
+                             &points->parameters[table->columns + i].values, error);
     return status == CONVOY_OK ? set_strides(points, error) : status;
 }
 

@@ -96,13 +96,18 @@ static double range_value(range r, uint64_t index)
     return rounded(value, value * tolerance);
 }
 
-static convoy_status count_values(const char *key, const cv_node *list, size_t most, size_t *count,
-                                  convoy_error *error)
+static convoy_status parse_list(cv_arena *arena, const char *key, const char *text, size_t most,
+                                const cv_node **list, size_t *count, convoy_error *error)
 {
     *count = 0;
-    for (const cv_node *item = list->first; item; item = item->next) {
+    const char *bracketed = cv_arena_format(arena, "[%s]", text);
+    convoy_status status =
+        bracketed ? cv_parse_value(arena, key, bracketed, list, error) : cv_out_of_memory(error);
+    if (status != CONVOY_OK)
+        return status;
+    for (const cv_node *item = (*list)->first; item; item = item->next) {
         range r;
-        const convoy_status status = parse_range(key, item->text, &r, error);
+        status = parse_range(key, item->text, &r, error);
         if (status != CONVOY_OK)
             return status;
         *count += r.count ? r.count : 1;
@@ -110,23 +115,26 @@ static convoy_status count_values(const char *key, const cv_node *list, size_t m
             return cv_fail(error, CONVOY_BAD_INPUT, "%.200s has more values than the limit of %zu",
                            key, most);
     }
-    if (*count == 0 || list->kind != CV_LIST)
+    if (*count == 0 || (*list)->kind != CV_LIST)
         return cv_fail(error, CONVOY_BAD_INPUT,
                        "%.200s has no values; give a list such as 1,2,5 or a range such as 1:10:4",
                        key);
     return CONVOY_OK;
 }
 
+convoy_status cv_count_values(cv_arena *arena, const char *key, const char *text, size_t most,
+                              size_t *count, convoy_error *error)
+{
+    const cv_node *list = NULL;
+    return parse_list(arena, key, text, most, &list, count, error);
+}
+
 convoy_status cv_parse_values(cv_arena *arena, const char *key, const char *text, size_t most,
                               cv_values *values, convoy_error *error)
 {
-    const char *bracketed = cv_arena_format(arena, "[%s]", text);
     const cv_node *list = NULL;
     size_t count = 0;
-    convoy_status status =
-        bracketed ? cv_parse_value(arena, key, bracketed, &list, error) : cv_out_of_memory(error);
-    if (status == CONVOY_OK)
-        status = count_values(key, list, most, &count, error);
+    const convoy_status status = parse_list(arena, key, text, most, &list, &count, error);
     if (status != CONVOY_OK)
         return status;
     *values = (cv_values){cv_arena_array(arena, count, sizeof(cv_node *)), 0};

@@ -21,6 +21,10 @@ convoy_status cv_parse_value(cv_arena *arena, const char *key, const char *text,
 convoy_status cv_parse_values(cv_arena *arena, const char *key, const char *text, size_t most,
                               cv_values *values, convoy_error *error);
 
+/* The same checks, and the count alone, which is quick however long the ranges are. */
+convoy_status cv_count_values(cv_arena *arena, const char *key, const char *text, size_t most,
+                              size_t *count, convoy_error *error);
+
 /* A value that is just this text, which is not copied. NULL if either is out of memory. */
 const cv_node *cv_scalar_value(cv_arena *arena, const char *text);
 

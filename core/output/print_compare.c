@@ -94,9 +94,10 @@ static bool is_kernel(const convoy_result *result, size_t stage)
 static size_t stage_shown_at(const convoy_result *result, size_t place)
 {
     const size_t stages = length(result, "stage");
-    for (size_t i = 0; i < 2 * stages; i++)
-        if (is_kernel(result, i % stages) == (i < stages) && place-- == 0)
-            return i % stages;
+    for (int kernels = 1; kernels >= 0; kernels--)
+        for (size_t stage = 0; stage < stages; stage++)
+            if (is_kernel(result, stage) == kernels && place-- == 0)
+                return stage;
     return stages;
 }
 
