@@ -36,7 +36,7 @@ def curves(axes):
 
 def cells(axes):
     (mesh,) = axes.findobj(QuadMesh)
-    return np.asarray(mesh.get_array())
+    return np.asarray(mesh.get_array()).reshape(len(mesh.get_coordinates()) - 1, -1)
 
 
 def convoy_plot(*arguments, status=0):
@@ -96,9 +96,24 @@ def test_the_points_of_a_table_are_named():
     assert [tick.get_text() for tick in ticks] == ["incident, 2", "interior, 3"]
 
 
+@pytest.mark.parametrize(("totals", "line"), [([3, 2, 1], "-"), ([3, 1, 2], "None")])
+def test_zipped_points_are_joined_only_if_they_lie_on_a_path(totals, line):
+    sweep = small_sweep({"thickness": [1, 2, 3], TOTAL: totals}, zip=True)
+    assert panels(sweep)[0].lines[0].get_linestyle() == line
+
+
 def test_a_sweep_with_nothing_scored_or_one_point_is_drawn():
     assert panels(small_sweep({"thickness": [1e3, 2e3]}), "transmission")
     assert panels(small_sweep({"thickness": [1], "zones": [1]}), "flux", "reflection", style="map")
+
+
+def test_an_unfinished_sweep_is_drawn_as_far_as_it_goes():
+    vary = {"histories": [100, 1e14], "thickness": [1, 2]}
+    with pytest.warns(convoy.ConvoyWarning):
+        sweep = small_sweep(vary, progress=lambda fraction, seconds: seconds < 1)
+    axes, _ = panels(sweep, "reflection", "flux")
+    assert np.isfinite(curves(axes)["thickness = 1"][:, 1]).tolist() == [True, False]
+    assert axes.figure.texts[0].get_text().endswith("(partial)")
 
 
 def test_an_array_that_no_family_has_yet_is_drawn_by_its_shape():

@@ -108,6 +108,7 @@ def test_a_result_describes_itself_and_suggests_names():
     result = small_run(output="out.h5")
     assert repr(result) == support.convoy("show", "out.h5").stdout.rstrip()
     assert repr(result.reflection).startswith("reflection = 0.3")
+    assert f"{result.reflection:.1f}" == "0.4 +- 0.0"
     assert "material_flux" in dir(result) and "flux_stderr" in result
     with pytest.raises(AttributeError, match="did you mean 'reflection'"):
         result.reflexion  # noqa: B018

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from python_support import convoy, small_run, small_sweep
+from python_support import convoy, output_of, small_run, small_sweep
 from support import CASE_1A, SCHEDULERS
 
 pytestmark = pytest.mark.uninstrumented
@@ -68,6 +68,18 @@ def test_differences_of_points_are_those_of_the_runs():
     assert found.stderr[1, 0] == pytest.approx(convoy.difference(*runs).stderr, rel=1e-12)
     apart = small_sweep(vary, independent_seeds=True).transmission
     assert not convoy.difference(apart.isel(thickness=0), apart.isel(thickness=1)).paired.any()
+
+
+def test_a_failed_point_is_a_warning():
+    script = """
+        import resource, warnings
+        pages = int(open("/proc/self/statm").read().split()[0])
+        resource.setrlimit(resource.RLIMIT_AS, (pages * resource.getpagesize() + (150 << 20), -1))
+        with warnings.catch_warnings(record=True) as caught:
+            sweep = convoy.sweep(CASE, {"zones": [1, 1e6]}, histories=10, batches=2, threads=1)
+        print(*sweep.point_status, "memory" in str(caught[-1].message))
+    """
+    assert output_of(script) == "complete failed True\n"
 
 
 def test_a_comparison_takes_lists_and_baselines():

@@ -48,6 +48,8 @@ def sweep_plan(
     independent_seeds: bool,
     output: PathLike | None,
 ) -> SweepPlan:
+    if not isinstance(vary, Mapping):
+        raise TypeError("vary is a dict from dotted path to values, as in {'thickness': [1, 10]}")
     is_file = isinstance(points, str | os.PathLike)
     table = {} if points is None or is_file else columns_of(points)
     parameters = [parameter(path, column, True) for path, column in table.items()]

@@ -77,7 +77,7 @@ def sweep(
     """
     named = {"scheduler": scheduler, "backend": backend, "vector": vector}
     options = options_of(profile, threads=threads, bank_size=bank_size, **named)
-    plan = sweep_plan(vary or {}, zip, points, independent_seeds, output)
+    plan = sweep_plan({} if vary is None else vary, zip, points, independent_seeds, output)
     check_output(problem, output)
     with opened(problem, keys, set) as handle:
         return perform(library.convoy_sweep, (handle, plan), options, progress, output)

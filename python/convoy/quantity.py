@@ -94,6 +94,9 @@ class Quantity:
     def __float__(self) -> float:
         return float(self.mean)
 
+    def __format__(self, spec: str) -> str:
+        return f"{self.mean:{spec}} +- {self.stderr:{spec}}" if spec else repr(self)
+
     def __repr__(self) -> str:
         units = "" if self.units in ("", "1") else f" {self.units}"
         if not self.dims:

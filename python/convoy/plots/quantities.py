@@ -27,6 +27,7 @@ class Axis(NamedTuple):
     positions: NDArray[Any]
     names: list[str] | None = None  # of the positions, where they are not measurements
     edges: NDArray[Any] | None = None
+    is_scattered: bool = False  # other coordinates jump about along it, so no line should join it
 
     @property
     def scale(self) -> str:
@@ -51,6 +52,10 @@ def place(quantity: Quantity, positions: Mapping[str, int]) -> str:
     return ", ".join(parts)
 
 
+def is_monotonic(values: NDArray[Any]) -> bool:
+    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())
+
+
 def axis_of(result: Result, quantity: Quantity, dim: str, fixed: Mapping[str, int]) -> Axis:
     names = coordinates_along(quantity, dim) or [dim]
     data = quantity.axes[names[0]]
@@ -60,9 +65,10 @@ def axis_of(result: Result, quantity: Quantity, dim: str, fixed: Mapping[str, in
         return Axis(label, values, edges=edges.take(fixed).values)
     is_index = np.array_equal(values, np.arange(len(values))) and len(values) <= MOST_NAMED_TICKS
     if values.dtype.kind != "O" and len(set(values)) == len(values) and not is_index:
-        return Axis(label, values)
+        columns = (quantity.axes[name].values[np.argsort(values)] for name in names)
+        return Axis(label, values, is_scattered=not all(map(is_monotonic, columns)))
     if len(values) > MOST_NAMED_TICKS and dim != names[0]:
-        return Axis(literal(dim), np.arange(len(values)))
+        return Axis(literal(dim), np.arange(len(values)), is_scattered=True)
     rows = zip(*(quantity.axes[name].values for name in names[:3]), strict=True)
     ticks = [textwrap.shorten(", ".join(map(literal, row)), 30) for row in rows]
     return Axis(literal(", ".join(names[:3])), np.arange(len(values)), ticks)
@@ -77,8 +83,9 @@ def draw_curve(axes: Axes, x: Axis, curve: Quantity, **style: Any) -> None:
         order = np.argsort(x.positions)
         where = x.positions[order]
     mean, error = mean[order], error[order]
-    if x.edges is None and len(mean) <= MOST_MARKERS:
-        shape = "o" if x.names else "o-"
+    is_joined = not (x.names or x.is_scattered)
+    if x.edges is None and (len(mean) <= MOST_MARKERS or not is_joined):
+        shape = "o-" if is_joined else "o"
         axes.errorbar(where, mean, error, fmt=shape, markersize=3.5, capsize=2, lw=1.2, **style)
     else:
         axes.plot(where, mean, lw=1.2, **style)

@@ -91,8 +91,10 @@ def draw_curves(
         style: dict[str, Any] = {"color": one.colour, "label": one.label, "markersize": 4}
         axes.errorbar(x[cases], values[cases], errors[cases], fmt="o" + one.line, **style)
     axes.set_xscale("log")
-    if along == "threads":
-        axes.set_xticks(np.unique(x), map(str, np.unique(x)))
+    ticks = np.unique(x)
+    if along != "histories" or ticks[-1] < 100 * ticks[0]:
+        ticks = ticks[:: len(ticks) // 8 + 1]
+        axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
         axes.set_xticks([], minor=True)
     if np.nanmax(values, initial=0) > 30 * np.nanmin(values, initial=np.inf):
         axes.set_yscale("log")
