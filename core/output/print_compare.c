@@ -50,8 +50,8 @@ static cv_phrase rate_cell(const void *result, size_t row, size_t column)
 {
     if (column < RATE_COLUMN)
         return label(result, row, column);
-    cv_phrase rate = {"histories/s"};
-    if (row)
+    cv_phrase rate = cv_suffixed(row ? "-" : "histories/s", "");
+    if (row && !isnan(number(result, "rate", row - 1)))
         snprintf(rate.text, sizeof rate.text, "%.2e", number(result, "rate", row - 1));
     if (column == RATE_COLUMN)
         return rate;
