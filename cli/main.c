@@ -1,4 +1,5 @@
 /* main.c - the convoy command. */
+#include <hdf5.h>
 #include <stdlib.h>
 
 #include "cli/job.h"
@@ -78,6 +79,8 @@ static convoy_status dispatch(const cli_arguments *arguments, convoy_error *erro
 
 int main(int argc, char **argv)
 {
+    /* After a damaged file, HDF5's clean-up at exit prints a page of complaints. */
+    H5dont_atexit();
     convoy_error error;
     cli_arguments arguments;
     convoy_status status = cli_parse(argc, argv, &arguments, &error);

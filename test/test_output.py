@@ -124,3 +124,10 @@ def test_a_symbolic_link_is_written_through(output):
     os.symlink("out.h5", "link.h5")
     convoy(*SMALL, "--seed", 5, "-o", "link.h5")
     assert os.path.islink("link.h5") and "seed 5" in convoy("show", "out.h5").stdout
+
+
+def test_a_damaged_file_gets_one_line(output):
+    image = bytearray(Path("out.h5").read_bytes())
+    image[image.rindex(b"OHDR") + 8] ^= 0xFF
+    Path("out.h5").write_bytes(image)
+    assert "is damaged" in refusal("show", "out.h5")
