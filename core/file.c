@@ -39,6 +39,26 @@ convoy_status cv_cannot_write(const char *path, convoy_status status, convoy_err
                    strerror(errno), advice);
 }
 
+/* With its closing slash. */
+static size_t folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (size_t)(slash - path) + 1 : 0;
+}
+
+/* Follow symbolic links to a file that does not exist yet, which realpath will not. They cannot
+ * loop, since stat found their end. */
+static cv_file_name follow_links(const char *path)
+{
+    cv_file_name name, link;
+    snprintf(name.text, sizeof name.text, "%s", path);
+    for (ssize_t length; (length = readlink(name.text, link.text, sizeof link.text)) > 0;) {
+        const size_t kept = link.text[0] == '/' ? 0 : folder_length(name.text);
+        snprintf(name.text + kept, sizeof name.text - kept, "%.*s", (int)length, link.text);
+    }
+    return name;
+}
+
 /* The file that writing to `path` should replace. A rename would otherwise destroy a symbolic
  * link, a device, or a file that its owner has made read-only. */
 static convoy_status find_target(const char *path, cv_file_name *target, convoy_error *error)
@@ -49,7 +69,7 @@ static convoy_status find_target(const char *path, cv_file_name *target, convoy_
     if (stat(path, &facts) != 0) {
         if (errno != ENOENT)
             return cv_cannot_write(path, CONVOY_BAD_INPUT, error);
-        snprintf(target->text, sizeof target->text, "%s", path);
+        *target = follow_links(path);
         return CONVOY_OK;
     }
     if (!S_ISREG(facts.st_mode))
@@ -63,11 +83,9 @@ static convoy_status find_target(const char *path, cv_file_name *target, convoy_
 /* Create a hidden file in the folder of `beside`. Not mkstemp: its files ignore the umask. */
 static int open_temporary(const char *beside, cv_file_name *name)
 {
-    const char *slash = strrchr(beside, '/');
-    const int folder_length = slash ? (int)(slash - beside) + 1 : 0;
     for (unsigned attempt = 0;; attempt++) {
-        snprintf(name->text, sizeof name->text, "%.*s.convoy-%ld-%u.tmp", folder_length, beside,
-                 (long)getpid(), attempt);
+        snprintf(name->text, sizeof name->text, "%.*s.convoy-%ld-%u.tmp",
+                 (int)folder_length(beside), beside, (long)getpid(), attempt);
         int descriptor = open(name->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor;

@@ -131,3 +131,14 @@ def test_a_damaged_file_gets_one_line(output):
     image[image.rindex(b"OHDR") + 8] ^= 0xFF
     Path("out.h5").write_bytes(image)
     assert "is damaged" in refusal("show", "out.h5")
+
+
+def test_so_is_a_chain_of_links_to_no_file_yet():
+    os.mkdir("folder")
+    os.symlink("folder/next.h5", "link.h5")
+    os.symlink("new.h5", "folder/next.h5")
+    convoy(*SMALL, "-o", "link.h5")
+    assert os.path.islink("link.h5") and os.path.islink("folder/next.h5")
+    convoy("show", "folder/new.h5")
+    os.symlink("absent/out.h5", "astray.h5")
+    assert "create the folder" in refusal(*SMALL, "-o", "astray.h5")
