@@ -197,16 +197,37 @@ char cv_printable(char c)
     return c;
 }
 
+size_t cv_character_length(const char *text)
+{
+    static const unsigned least_code[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    if (bytes[0] < 0xc0)
+        return bytes[0] > 0 && bytes[0] < 0x80;
+    const size_t length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
+    unsigned code = bytes[0] & (0xffU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if (bytes[i] >> 6 != 2)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3fU);
+    }
+    const bool is_surrogate = code >= 0xd800 && code < 0xe000;
+    return code >= least_code[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
+}
+
 void cv_print_json_string(FILE *stream, const char *text)
 {
     fputc('"', stream);
-    for (const char *c = text; *c; c++) {
-        if (*c == '"' || *c == '\\')
+    for (const char *c = text; *c;) {
+        const size_t length = cv_character_length(c);
+        if (length == 0)
+            fputs("\\ufffd", stream);
+        else if (*c == '"' || *c == '\\')
             fprintf(stream, "\\%c", *c);
         else if (cv_printable(*c) != *c)
             fprintf(stream, "\\u%04x", (unsigned)*c);
         else
-            fputc(*c, stream);
+            fwrite(c, 1, length, stream);
+        c += length ? length : 1;
     }
     fputc('"', stream);
 }

@@ -46,6 +46,10 @@ cv_word cv_format_number(double value);
 /* The character, or '?' if a terminal would act on it. */
 char cv_printable(char c);
 
+/* The bytes in the first character of a text; 0 at its end, or if they are not UTF-8. */
+size_t cv_character_length(const char *text);
+
+/* A byte that is not UTF-8, as a file's name may hold, becomes U+FFFD. */
 void cv_print_json_string(FILE *stream, const char *text);
 
 /* Two texts joined, and cut short if they do not fit. */

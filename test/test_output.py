@@ -142,3 +142,13 @@ def test_so_is_a_chain_of_links_to_no_file_yet():
     convoy("show", "folder/new.h5")
     os.symlink("absent/out.h5", "astray.h5")
     assert "create the folder" in refusal(*SMALL, "-o", "astray.h5")
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [b"\xe9", b"\x80", b"\xc0\xaf", b"\xed\xa0\x80", b"\xf4\x90\x80\x80", b"\xf8\x90\x80\x80"],
+)
+def test_json_is_valid_whatever_the_files_name(odd):
+    name = "é€🚚" + os.fsdecode(odd) + ".h5"
+    printed = json.loads(convoy(*SMALL, "--json", "-o", name).stdout)
+    assert printed["output"] == "é€🚚" + "\ufffd" * len(odd) + ".h5" and os.listdir() == [name]

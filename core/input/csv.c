@@ -1,11 +1,11 @@
 #include "core/input/csv.h"
 
-#include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
 #include "core/file.h"
+#include "core/text.h"
 
 typedef struct {
     const char *path;
@@ -15,14 +15,12 @@ typedef struct {
 } scanner;
 
 /* The length of the part before the first byte that is not UTF-8 text. */
-static size_t valid_length(cv_bytes bytes, char *copy)
+static size_t valid_length(const char *text)
 {
-    size_t left = strlen(bytes.data), room = left;
-    char *at = bytes.data;
-    iconv_t converter = iconv_open("UTF-8", "UTF-8");
-    iconv(converter, &at, &left, &copy, &room);
-    iconv_close(converter);
-    return (size_t)(at - bytes.data);
+    size_t length = 0;
+    for (size_t more; (more = cv_character_length(text + length)) > 0;)
+        length += more;
+    return length;
 }
 
 /* End every line with '\n' alone, and return the number of the last. */
@@ -141,9 +139,10 @@ static convoy_status read_text(cv_arena *arena, const char *path, char **text, c
     if (status == CONVOY_OK && !*text)
         status = cv_out_of_memory(error);
     if (status == CONVOY_OK) {
-        const bool valid = valid_length(bytes, *text) == bytes.size;
+        const size_t valid = valid_length(bytes.data);
+        memcpy(*text, bytes.data, valid);
         const int line = unify_line_ends(*text);
-        if (!valid)
+        if (valid < bytes.size)
             status =
                 cv_fail(error, CONVOY_BAD_INPUT,
                         "%s:%d: this is not UTF-8 text; save the table as 'CSV UTF-8'", path, line);
