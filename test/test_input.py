@@ -159,3 +159,16 @@ def test_damaged_inputs_never_crash():
             text[rng.randrange(len(text))] = rng.choice([*"{}[]:,-&*#\"' \n\t.e9", "", "&a ", "*a"])
         done = subprocess.run([PROGRAM, "check", saved("".join(text))], capture_output=True)
         assert (done.returncode, done.stderr.count(b"\n")) in [(0, 0), (2, 1)], "".join(text)
+
+
+def test_null_removes_a_key():
+    def resolved(content, *assignments):
+        overrides = [f"--set={assignment}" for assignment in assignments]
+        return json.loads(convoy("check", saved(content), "--json", *overrides).stdout)
+
+    stored = json.dumps(resolved(CLEAN, "precision=0.1", "zones=3"))
+    removals = ["precision=null", "max-histories=~", "zones=NULL", "title=null"]
+    assert resolved(stored, *removals) == resolved(CLEAN)
+    assert resolved(CLEAN, "title='null'")["title"] == "null"
+    assert "has no 'total'" in refusal("check", saved(CLEAN), "--set", "materials.1.total=null")
+    assert "list of 2" in refusal("check", saved(CLEAN), "--set", "materials.5.total=null")

@@ -99,3 +99,11 @@ def test_a_comparison_is_saved_when_asked():
     keys = {"scheduler": "history", "backend": "cpu", "histories": 100, "profile": False}
     study = convoy.compare(CASE_1A, output="out.h5", **keys)
     assert convoy.load("out.h5").rate == study.rate and "stage_seconds" not in study
+
+
+def test_none_removes_a_key():
+    stored = small_run(precision=0.5).input
+    again = convoy.run(stored, precision=None, set={"max_histories": None})
+    assert again.digest == small_run().digest
+    swept = small_sweep({"precision": [None, 0.5]})
+    assert swept.precision.tolist() == ["null", "0.5"] and swept.point_digest[0] == again.digest

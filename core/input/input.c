@@ -155,6 +155,10 @@ convoy_status cv_input_put(convoy_input *input, const char *path, const cv_node 
     const convoy_status status = copy ? reach(input, path, &node, error) : cv_out_of_memory(error);
     if (status != CONVOY_OK)
         return status;
+    if (value->is_null) {
+        cv_node_remove(node);
+        return CONVOY_OK;
+    }
     copy->key = node->key;
     copy->parent = node->parent;
     copy->next = node->next;

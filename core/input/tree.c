@@ -24,6 +24,7 @@ cv_node *cv_node_copy(cv_arena *arena, cv_node *parent, const char *key, const c
     if (!node)
         return NULL;
     node->text = original->text;
+    node->is_null = original->is_null;
     for (const cv_node *child = original->first; child; child = child->next)
         if (!cv_node_copy(arena, node, child->key, child))
             return NULL;

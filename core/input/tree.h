@@ -24,6 +24,7 @@ struct cv_node {
     cv_node_kind kind;
     const char *key;  /* in a mapping */
     const char *text; /* of a scalar */
+    bool is_null;     /* the scalar is YAML's null, and not the quoted word */
     bool is_literal;  /* a reader has taken the scalar as a number or a boolean */
     bool is_whole;    /* and as a number that can only be whole */
     int line;

@@ -45,7 +45,7 @@ static convoy_status admit(builder *b, const cv_node *node, int depth, int line)
     return status;
 }
 
-static convoy_status add_node(builder *b, cv_node_kind kind, const char *text,
+static convoy_status add_node(builder *b, cv_node_kind kind, const char *text, bool is_null,
                               const yaml_char_t *anchor, int line)
 {
     if (wants_key(b))
@@ -54,6 +54,7 @@ static convoy_status add_node(builder *b, cv_node_kind kind, const char *text,
     if (!node)
         return cv_out_of_memory(b->error);
     node->text = text;
+    node->is_null = is_null;
     b->key = NULL;
     b->root = b->root ? b->root : node;
     if (kind != CV_SCALAR) {
@@ -76,8 +77,9 @@ static convoy_status add_scalar(builder *b, const yaml_event_t *event, int line)
         return cv_out_of_memory(b->error);
     if (strlen(text) != event->data.scalar.length)
         return refuse(b, line, "a value holds a NUL character; remove it");
+    const bool is_null = event->data.scalar.plain_implicit && cv_word_index("null ~", text) >= 0;
     if (!wants_key(b))
-        return add_node(b, CV_SCALAR, text, event->data.scalar.anchor, line);
+        return add_node(b, CV_SCALAR, text, is_null, event->data.scalar.anchor, line);
     b->key = text;
     b->key_line = line;
     return CONVOY_OK;
@@ -122,9 +124,9 @@ static convoy_status take_event(builder *b, const yaml_event_t *event)
     case YAML_ALIAS_EVENT:
         return add_alias(b, (const char *)event->data.alias.anchor, line);
     case YAML_MAPPING_START_EVENT:
-        return add_node(b, CV_MAPPING, "", event->data.mapping_start.anchor, line);
+        return add_node(b, CV_MAPPING, "", false, event->data.mapping_start.anchor, line);
     case YAML_SEQUENCE_START_EVENT:
-        return add_node(b, CV_LIST, "", event->data.sequence_start.anchor, line);
+        return add_node(b, CV_LIST, "", false, event->data.sequence_start.anchor, line);
     case YAML_MAPPING_END_EVENT:
     case YAML_SEQUENCE_END_EVENT:
         b->open = b->open ? b->open->parent : NULL;

@@ -44,7 +44,7 @@ def as_yaml(value: Any) -> bytes:
 
 @contextmanager
 def opened(problem: Problem, *overrides: Mapping[str, Any] | None) -> Iterator[c_void_p]:
-    """A convoy_input, with overrides by dotted path."""
+    """A convoy_input, with overrides by dotted path. One that is None removes its key."""
     handle = c_void_p()
     try:
         if isinstance(problem, Mapping):
@@ -54,8 +54,8 @@ def opened(problem: Problem, *overrides: Mapping[str, Any] | None) -> Iterator[c
         else:
             raise TypeError(f"a problem is a dict or a path, not {type(problem).__name__}")
         for group in overrides:
-            for path, value in plain(group or {}).items():
-                call(library.convoy_input_set, handle, encode(path), as_yaml(value))
+            for path, value in (group or {}).items():
+                call(library.convoy_input_set, handle, encode(str(path)), as_yaml(value))
         yield handle
     except InputError as error:
         error.args = (re.sub(rf"{DICT_NAME}(:\d+|, as overridden)?: ", "", str(error)),)
