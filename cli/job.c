@@ -53,6 +53,11 @@ static bool is_same_file(const char *first, const char *second)
            a.st_ino == b.st_ino;
 }
 
+static convoy_status refuse_shared_file(const char *path, convoy_error *error)
+{
+    return cv_fail(error, CONVOY_BAD_INPUT, "%s: give --output and --csv a file each", path);
+}
+
 convoy_status cli_check_output(const cli_arguments *arguments, const char *flag,
                                convoy_error *error)
 {
@@ -64,7 +69,7 @@ convoy_status cli_check_output(const cli_arguments *arguments, const char *flag,
         return cv_fail(error, CONVOY_BAD_INPUT, "%s: this is the input; name another output file",
                        path);
     if (other && (strcmp(path, other) == 0 || is_same_file(path, other)))
-        return cv_fail(error, CONVOY_BAD_INPUT, "%s: give --output and --csv a file each", path);
+        return refuse_shared_file(path, error);
     return convoy_check_output(path, error);
 }
 
@@ -148,8 +153,10 @@ convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *
         cv_result_set_text(result, "output", job->output ? job->output : new_path);
     const char *path = convoy_result_text(result, "output"),
                *csv = cli_value(job->arguments, "csv");
+    /* Two names can be told to be one file only once it exists. */
     if (csv && saved == CONVOY_OK)
-        saved = convoy_result_save_csv(result, csv, error);
+        saved = path && is_same_file(csv, path) ? refuse_shared_file(csv, error)
+                                                : convoy_result_save_csv(result, csv, error);
     const convoy_status printed =
         cli_print(job->arguments, result, saved == CONVOY_OK ? error : NULL);
     if (path && !cli_value(job->arguments, "json"))

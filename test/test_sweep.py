@@ -199,3 +199,10 @@ def test_the_manual_s_python_runs():
     exec("".join(blocks), names)
     assert names["difference"].mean() < 0
     names["sweep"].close()
+
+
+@pytest.mark.parametrize("naming", [[], ["-o", "./case1a-sweep.h5"]])
+def test_the_csv_never_replaces_the_result(naming):
+    arguments = ["-n", 100, *varying("zones=1,2"), "--csv", "case1a-sweep.h5", *naming]
+    assert "a file each" in convoy("sweep", CASE_1A, *arguments, status=1).stderr
+    assert "2 of 2 points" in convoy("show", "case1a-sweep.h5").stdout
