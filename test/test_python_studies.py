@@ -107,3 +107,9 @@ def test_none_removes_a_key():
     assert again.digest == small_run().digest
     swept = small_sweep({"precision": [None, 0.5]})
     assert swept.precision.tolist() == ["null", "0.5"] and swept.point_digest[0] == again.digest
+
+
+def test_the_output_may_not_be_the_table_of_points():
+    Path("points.csv").write_text("thickness\n1\n")
+    with pytest.raises(convoy.InputError, match="this is the input"):
+        convoy.sweep(CASE_1A, points="points.csv", histories=10, output="./points.csv")

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from ctypes import byref, c_void_p
 
-from ._input import Problem, plain
+from ._input import plain
 from ._library import Options, PathLike, attempt, call, encode, encode_path, library
 from ._native import NativeResult
 from ._watch import Progress, Watch
@@ -21,13 +21,13 @@ def options_of(profile: bool = False, **named: object) -> Options:
     return options
 
 
-def check_output(problem: Problem, output: PathLike | None) -> None:
+def check_output(output: PathLike | None, *inputs: object) -> None:
     """Refuse before the work a path that could not be saved to after it."""
     if output is None:
         return
     call(library.convoy_check_output, encode_path(output))
-    if isinstance(problem, str | os.PathLike):
-        paths = [encode_path(problem), encode_path(output)]
+    for file in (given for given in inputs if isinstance(given, str | os.PathLike)):
+        paths = [encode_path(file), encode_path(output)]
         if all(map(os.path.exists, paths)) and os.path.samefile(*paths):
             raise InputError(f"{output}: this is the input; name another output file")
 

@@ -45,7 +45,7 @@ def run(
         threads=threads,
         bank_size=bank_size,
     )
-    check_output(problem, output)
+    check_output(output, problem)
     with opened(problem, keys, set) as handle:
         return perform(library.convoy_run, (handle,), options, progress, output)
 
@@ -78,7 +78,7 @@ def sweep(
     named = {"scheduler": scheduler, "backend": backend, "vector": vector}
     options = options_of(profile, threads=threads, bank_size=bank_size, **named)
     plan = sweep_plan({} if vary is None else vary, zip, points, independent_seeds, output)
-    check_output(problem, output)
+    check_output(output, problem, points)
     with opened(problem, keys, set) as handle:
         return perform(library.convoy_sweep, (handle, plan), options, progress, output)
 
@@ -110,7 +110,7 @@ def compare(
         baseline, repeats, profile, schedulers=scheduler, backends=backend, **counts
     )
     options = options_of(vector=vector)
-    check_output(problem, output)
+    check_output(output, problem)
     with opened(problem, keys, set) as handle:
         return perform(library.convoy_compare, (handle, plan), options, progress, output)
 
