@@ -113,3 +113,10 @@ def test_the_output_may_not_be_the_table_of_points():
     Path("points.csv").write_text("thickness\n1\n")
     with pytest.raises(convoy.InputError, match="this is the input"):
         convoy.sweep(CASE_1A, points="points.csv", histories=10, output="./points.csv")
+
+
+@pytest.mark.parametrize("other", [[2, 1], [1], [1, 3]])
+def test_points_at_different_values_are_not_subtracted(other):
+    first, second = (small_sweep({"thickness": values}).reflection for values in ([1, 2], other))
+    with pytest.raises(ValueError, match="values of 'thickness'"):
+        convoy.difference(first, second)

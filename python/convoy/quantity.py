@@ -122,7 +122,7 @@ class Difference(NamedTuple):
 
 def difference(first: Quantity, second: Quantity) -> Difference:
     """first - second, with its standard error. Dimensions are matched by name, so one point may
-    be taken from a whole sweep.
+    be taken from a whole sweep. One that both have must hold the same values in the same order.
 
     Where the two have one seed and the same batches, the error comes from the differences of their
     batches, in which shared noise cancels. Only scalar results keep their batches.
@@ -131,6 +131,9 @@ def difference(first: Quantity, second: Quantity) -> Difference:
         raise TypeError("give two quantities, as in difference(a.reflection, b.reflection)")
     if first.units != second.units:
         raise ValueError(f"cannot subtract units of '{second.units}' from '{first.units}'")
+    for dim in set(first.dims) & set(second.dims):
+        if not np.array_equal(first.axes[dim].values, second.axes[dim].values):
+            raise ValueError(f"the two differ in their values of '{dim}'; pick one with sel()")
     dims = tuple(dict.fromkeys(first.dims + second.dims))
     mean = first.means.along(dims) - second.means.along(dims)
     error = np.hypot(first.errors.along(dims), second.errors.along(dims))
