@@ -120,3 +120,11 @@ def test_points_at_different_values_are_not_subtracted(other):
     first, second = (small_sweep({"thickness": values}).reflection for values in ([1, 2], other))
     with pytest.raises(ValueError, match="values of 'thickness'"):
         convoy.difference(first, second)
+
+
+@pytest.mark.parametrize("several", [slice(0, 2), [1, 0]])
+def test_a_selection_is_of_one_place(several):
+    flux = small_sweep({"thickness": [1, 2]}).flux
+    for select in (flux.sel, flux.isel):
+        with pytest.raises(TypeError, match="one place along 'thickness'"):
+            select(thickness=several)

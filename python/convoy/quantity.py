@@ -62,6 +62,8 @@ class Quantity:
         at = {**(positions or {}), **named}
         for dim in at.keys() - self.dims:
             raise KeyError(unknown(f"{self.name} has no dimension", dim, self.dims))
+        for dim, position in at.items():
+            check_single(dim, position)
         return Quantity(
             self.name,
             self.means.take(at),
@@ -106,7 +108,13 @@ class Quantity:
             return f"{self.name} ({sizes}){units}\nmean   {self.mean}\nstderr {self.stderr}"
 
 
+def check_single(name: str, choice: Any) -> None:
+    if isinstance(choice, slice) or np.ndim(choice) > 0:
+        raise TypeError(f"give one place along '{name}', not {choice!r}; to_xarray() takes several")
+
+
 def matching(name: str, axis: NDArray[Any], value: Any) -> NDArray[np.bool_]:
+    check_single(name, value)
     is_real = axis.dtype.kind == "f" and not isinstance(value, str)
     found = np.isclose(axis, value, rtol=1e-12, atol=0) if is_real else np.asarray(axis == value)
     if not found.any():
