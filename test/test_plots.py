@@ -158,3 +158,14 @@ def test_the_command_saves_a_picture_or_says_why_not():
     assert "did you mean 'flux'" in convoy_plot("out.h5", "flx", status=2)
     assert "did you mean 'material'" in convoy_plot("out.h5", "--at", "materal=1", status=2)
     assert convoy_plot("absent.h5", status=2).startswith("convoy-plot: error: absent.h5: cannot")
+
+
+def test_a_comparison_can_be_held_at_a_coordinate():
+    study = convoy.compare(CASE_1A, histories=[100, 200], threads=[1, 2], backend="cpu", repeats=1)
+    (axes,) = panels(study, "speedup", at={"threads": 1})
+    cases = (study["threads"] == 1) & (study["scheduler"] == "hybrid")
+    assert axes.get_title() == "1 thread"
+    assert list(axes.containers[-1][0].get_ydata()) == study["speedup"][0, cases].tolist()
+    assert np.isfinite(study["rate"]).all()
+    with pytest.raises(KeyError, match="did you mean 'threads'"):
+        study.plot(at={"thread": 1})

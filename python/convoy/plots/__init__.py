@@ -13,7 +13,7 @@ from ..errors import unknown
 from ..result import Result
 from .labels import Panel, literal
 from .quantities import quantity_panels
-from .speeds import speed_panels
+from .speeds import narrowed, speed_panels
 from .stages import stage_panels
 
 PANEL_INCHES = (4.8, 3.5)
@@ -55,6 +55,8 @@ def share_legend(figure: Figure, columns: int) -> None:
 def draw(result: Result, names: Sequence[str], at: Mapping[str, Any], style: str | None) -> Figure:
     if style not in (None, "curves", "map"):
         raise ValueError(f"style is {style!r}, but must be 'curves' or 'map'")
+    if result.attrs.get("kind") == "compare":
+        result, at = narrowed(result, at), {}
     offered = quantity_panels(result, at, style) | speed_panels(result) | stage_panels(result)
     for name in set(names) - offered.keys():
         raise KeyError(unknown("this result has no picture", name, offered))

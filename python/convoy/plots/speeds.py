@@ -1,5 +1,7 @@
 """Speed-up and rate curves of a comparison."""
 
+import copy
+from collections.abc import Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -8,6 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from numpy.typing import NDArray
 
+from ..errors import unknown
+from ..quantity import matching
 from ..result import Result
 from .labels import Panel, finish, literal
 
@@ -23,6 +27,21 @@ class Series(NamedTuple):
     colour: str
     line: str
     cases: NDArray[np.intp]
+
+
+def narrowed(result: Result, at: Mapping[str, Any]) -> Result:
+    """A comparison in which the cases that `at` leaves out look as if they had not been timed."""
+    known, rate = result.axes_of("rate"), result.datasets["rate"]
+    kept = np.ones(rate.values.shape, bool)
+    for name, value in at.items():
+        if name not in known:
+            raise KeyError(unknown("this result has no coordinate", name, known))
+        kept &= matching(name, known[name].values, value)
+    if not kept.any():
+        raise KeyError(f"no case has all of {dict(at)}")
+    result = copy.copy(result)
+    result.datasets["rate"] = rate._replace(values=np.where(kept, rate.values, np.nan))
+    return result
 
 
 def series_of(result: Result) -> list[Series]:
