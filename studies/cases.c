@@ -149,6 +149,12 @@ convoy_status cv_cases_read(const convoy_input *input, const convoy_compare_plan
                         .baseline_count = plan->baseline_count ? plan->baseline_count : 1};
     if (cases->baseline_count > CV_MAX_BASELINES)
         return cv_fail(error, CONVOY_BAD_INPUT, "give at most %d baselines", CV_MAX_BASELINES);
+    for (size_t i = 0; i < cases->baseline_count; i++)
+        for (size_t earlier = 0; earlier < i; earlier++)
+            if (strcmp(cases->baselines[earlier], cases->baselines[i]) == 0)
+                return cv_fail(error, CONVOY_BAD_INPUT,
+                               "the baseline '%.100s' is given twice; remove one",
+                               cases->baselines[i]);
     cases->items = cv_arena_array(&cases->arena, CV_MAX_CASES, sizeof *cases->items);
     convoy_status status =
         cases->items ? read_sizes(input, plan->histories, cases, error) : cv_out_of_memory(error);

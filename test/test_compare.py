@@ -87,6 +87,7 @@ def test_the_manual_s_alpsmc_command_runs():
         (["--scheduler", "history,evnt"], "did you mean 'event'"),
         (["--baseline", "histroy"], "did you mean 'history'"),
         (["--baseline", "history,threads=0"], "threads is '0'"),
+        (["--baseline", "event", "--baseline", "event"], "given twice"),
         (["--threads", "1,2.5"], "threads is '2.5'"),
         (["-n", "1e4,0"], "histories is '0'"),
         (["--repeats", "0"], "from 1 to 1000"),
