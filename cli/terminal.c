@@ -2,21 +2,31 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "core/text.h"
 
 enum {
-    BAR_WIDTH = 30
+    BAR_WIDTH = 30,
+    ECHO_MILLISECONDS = 500
 };
 
 /* A signal handler has no other way to reach the run. The library itself has no such state. */
-static atomic_bool interrupted; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
+static atomic_llong interrupted_at; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
+/* `timeout` signals both the process and its group, so signals close together count as one. */
 static void note_signal(int number)
 {
-    (void)number;
-    interrupted = true;
+    struct timespec clock;
+    clock_gettime(CLOCK_MONOTONIC, &clock);
+    const long long now = clock.tv_sec * 1000LL + clock.tv_nsec / 1000000;
+    long long first = 0;
+    if (!atomic_compare_exchange_strong(&interrupted_at, &first, now) &&
+        now - first > ECHO_MILLISECONDS) {
+        signal(number, SIG_DFL);
+        raise(number);
+    }
 }
 
 static cv_word duration(double seconds)
@@ -44,7 +54,7 @@ static bool on_progress(void *context, const convoy_progress *progress)
                 duration(progress->seconds * (1 - done) / done).text);
         bar->drawn = true;
     }
-    return !interrupted;
+    return !interrupted_at;
 }
 
 void cli_watch(convoy_options *options, cli_progress_bar *bar)
@@ -52,8 +62,7 @@ void cli_watch(convoy_options *options, cli_progress_bar *bar)
     *bar = (cli_progress_bar){.enabled = isatty(STDERR_FILENO)};
     options->progress = on_progress;
     options->context = bar;
-    const struct sigaction action = {.sa_handler = note_signal,
-                                     .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 }

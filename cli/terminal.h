@@ -9,7 +9,7 @@ typedef struct {
 } cli_progress_bar;
 
 /* Make a run with these options draw a bar if stderr is a terminal, and stop at SIGINT or SIGTERM.
- * A second signal ends the process at once. */
+ * Another, over half a second later, ends the process at once. */
 void cli_watch(convoy_options *options, cli_progress_bar *bar);
 
 void cli_erase_bar(cli_progress_bar *bar);

@@ -5,6 +5,7 @@ import os
 import pty
 import signal
 import subprocess
+import time
 
 import pytest
 from support import CASE_1A, PROGRAM, convoy, refusal, run, slab
@@ -94,7 +95,9 @@ def test_a_terminal_gets_a_bar_and_a_signal_keeps_finished_batches(stop):
     shown = b""
     while shown.count(b" left") < 10:
         shown += os.read(ours, 1000)
-    child.send_signal(stop)
+    for _ in range(5):  # as from `timeout`, which signals the process and then its group
+        child.send_signal(stop)
+        time.sleep(0.001)
     output = json.loads(child.communicate()[0])
     os.close(ours)
     assert (child.returncode, output["status"]) == (3, "partial")
