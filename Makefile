@@ -4,6 +4,7 @@
 # make install    into PREFIX (/usr/local), under DESTDIR if given; also uninstall
 # make bench      time against the serial baseline
 # make validate   the long statistical checks
+# make table      our results beside the published benchmarks
 # make lint       clang-format, clang-tidy, ruff and mypy
 #
 # CC, CFLAGS, CPPFLAGS and LDFLAGS are yours. Also:

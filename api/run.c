@@ -3,10 +3,11 @@
 #include <omp.h>
 #include <stdlib.h>
 
-#include "backends/engine.h"
+#include "backends/simulation.h"
+#include "backends/windows.h"
 #include "core/error.h"
 #include "core/output/result.h"
-#include "core/run.h"
+#include "core/report.h"
 #include "problems/families.h"
 
 void cv_describe_problem(const cv_problem *problem, convoy_result *result)
@@ -19,17 +20,24 @@ void cv_describe_problem(const cv_problem *problem, convoy_result *result)
     free(input);
 }
 
-static void report_run(const cv_statistics *statistics, bool complete, convoy_result *result)
+/* `pilot_seconds` went on finding the weight windows. */
+static void report_run(const cv_simulation *simulation, bool complete, double pilot_seconds,
+                       convoy_result *result)
 {
+    const cv_statistics *statistics = &simulation->runs[CV_MAIN_RUN];
     const cv_problem *problem = statistics->problem;
+    const double seconds = simulation->transport_seconds;
     cv_describe_problem(problem, result);
     cv_result_set_text(result, "status", complete ? "complete" : "partial");
     cv_result_set_integer(result, "seed", (int64_t)problem->settings.seed);
     cv_result_set_integer(result, "histories", (int64_t)statistics->histories);
     cv_result_set_integer(result, "batches", (int64_t)statistics->batches);
-    cv_statistics_report(statistics, result);
-    if (statistics->batches < 2)
-        cv_result_warn(result, "one batch gives no standard errors; run at least two");
+    cv_report_estimates(&simulation->estimates, pilot_seconds + seconds, result);
+    cv_warn_of_weak_errors(&simulation->estimates, result);
+    cv_engine_report(simulation->engines[CV_MAIN_RUN], result);
+    cv_result_set_number(result, "setup_seconds", pilot_seconds + simulation->setup_seconds);
+    cv_result_set_number(result, "transport_seconds", seconds);
+    cv_result_set_number(result, "histories_per_second", (double)statistics->histories / seconds);
 }
 
 convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *options,
@@ -37,30 +45,25 @@ convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *op
 {
     *result = NULL;
     const double start = omp_get_wtime();
-    cv_engine *engine = NULL;
-    cv_statistics statistics;
-    convoy_status status = cv_statistics_open(problem, &statistics, error);
+    cv_arena arena = {0};
+    double *windows = NULL;
+    convoy_status status =
+        problem->pilot ? cv_find_windows(problem, options, &arena, &windows, error) : CONVOY_OK;
+    const double pilot_seconds = omp_get_wtime() - start;
+    cv_simulation simulation = {0};
     if (status == CONVOY_OK)
-        status = cv_engine_open(problem, options, &engine, error);
-    const double setup_seconds = omp_get_wtime() - start;
-    double seconds = 0;
-    if (status == CONVOY_OK)
-        status = cv_run_batches(cv_engine_transport(engine), options, &statistics, &seconds, error);
-
-    if (status == CONVOY_OK || (status == CONVOY_STOPPED && statistics.batches > 0)) {
+        status = cv_simulate(problem, options, windows, &simulation, error);
+    if ((status == CONVOY_OK || status == CONVOY_STOPPED) && simulation.estimates.means) {
         convoy_result *built = cv_result_new("run");
-        if (built) {
-            report_run(&statistics, status == CONVOY_OK, built);
-            cv_engine_report(engine, built);
-        }
-        cv_result_set_number(built, "setup_seconds", setup_seconds);
-        cv_result_set_number(built, "transport_seconds", seconds);
-        cv_result_set_number(built, "histories_per_second", (double)statistics.histories / seconds);
+        if (built)
+            report_run(&simulation, status == CONVOY_OK, pilot_seconds, built);
+        if (windows)
+            cv_report_windows(problem, windows, built);
         if (cv_result_finish(built, result, error) != CONVOY_OK)
             status = CONVOY_FAILED;
     }
-    cv_engine_close(engine);
-    cv_statistics_close(&statistics);
+    cv_simulation_close(&simulation);
+    cv_arena_free(&arena);
     return status;
 }
 

@@ -5,14 +5,13 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "backends/placement.h"
+#include "core/ensemble.h"
 #include "core/error.h"
 #include "core/output/result.h"
 #include "core/text.h"
 
 enum {
-    /* A bank runs part empty while it drains, so a share of work should fill it several times. */
-    FILLS_PER_SHARE = 4,
-    SHARES_PER_WAVE = 16,
     LEAST_SLOTS_PER_THREAD = 512, /* of one launch over a shared bank */
     IDLE_NANOSECONDS = 20000
 };
@@ -34,6 +33,7 @@ struct cv_engine {
     cv_plan plan;
     bool profiled;
     convoy_executor *host;
+    cv_placement placement;
     cv_tally tally;
     omp_lock_t tally_lock;
     worker *workers;
@@ -43,18 +43,18 @@ struct cv_engine {
     cv_wave wave;
     cv_watch watch;
     atomic_uint unclaimed; /* the first history that no thread has taken */
-    atomic_uint started;
+    atomic_uint ended;
     atomic_int busy_threads;
     atomic_bool stopped;
 };
 
-static bool keep_going(void *context, uint32_t newly_started)
+static bool keep_going(void *context, uint32_t newly_ended)
 {
     const worker *self = context;
     cv_engine *engine = self->engine;
-    const uint32_t started = atomic_fetch_add(&engine->started, newly_started) + newly_started;
+    const uint32_t ended = atomic_fetch_add(&engine->ended, newly_ended) + newly_ended;
     if (self == engine->workers && !engine->stopped &&
-        !engine->watch.keep_going(engine->watch.context, started))
+        !engine->watch.keep_going(engine->watch.context, ended))
         engine->stopped = true;
     return !engine->stopped;
 }
@@ -90,11 +90,13 @@ static void open_loop(cv_engine *engine, worker *self)
     *loop = cv_loop_open(self->executor, plan->kernels, plan->schedule);
     loop->hooks = (cv_loop_hooks){plan->one_bank && plan->threads > 1 ? launch_on_team : NULL,
                                   keep_going, self};
-    loop->launch.model = engine->problem->model;
     loop->launch.seed = engine->problem->settings.seed;
     loop->launch.tally = self->tally;
     loop->launch.counts = self->counts;
-    loop->launch.births = (cv_births){.sheet_bins = plan->tally.bins,
+    loop->launch.births = (cv_births){.group_size = (uint32_t)engine->problem->settings.group_size,
+                                      .first_group_bin = engine->problem->bins,
+                                      .bins_per_half_group = cv_bins_per_group(engine->problem) / 2,
+                                      .sheet_bins = plan->tally.bins,
                                       .replica_mask = plan->tally.replicas - 1,
                                       .replica_bins = plan->tally.bins * plan->tally.sheets};
     if (engine->profiled)
@@ -146,8 +148,15 @@ static void note_sheets(worker *self, uint32_t begin, uint32_t end)
 static void run_range(worker *self, uint32_t begin, uint32_t end)
 {
     cv_engine *engine = self->engine;
-    self->loop.launch.births.first_history = engine->wave.first_history;
-    self->loop.launch.births.batch_size = engine->wave.batch_size;
+    const cv_wave *wave = &engine->wave;
+    cv_births *births = &self->loop.launch.births;
+    const uint32_t half_group = births->group_size / 2;
+    self->loop.launch.model = engine->placement.model;
+    births->first_history = wave->first_history;
+    births->first_group = wave->first_history / births->group_size;
+    births->batch_size = wave->batch_size;
+    births->strata = (double)(half_group ? half_group : wave->whole_batch);
+    births->first_stratum = (double)(half_group ? 0 : wave->before_in_batch);
     if (!cv_loop_run(&self->loop, begin, end))
         engine->stopped = true;
 }
@@ -170,11 +179,11 @@ static void merge_tally(worker *self)
 /* Take the next share of the wave. Shares shrink as it runs out, so that threads end together. */
 static bool claim(cv_engine *engine, uint32_t *begin, uint32_t *end)
 {
-    const uint32_t least = FILLS_PER_SHARE * engine->plan.schedule.bank_size;
     *begin = engine->unclaimed;
     do {
         const uint32_t left = engine->wave.histories - *begin;
-        const uint32_t share = left / (2 * (uint32_t)engine->plan.threads) + least;
+        const uint32_t share =
+            left / (2 * (uint32_t)engine->plan.threads) + engine->plan.least_share;
         *end = *begin + (share < left ? share : left);
     } while (!atomic_compare_exchange_weak(&engine->unclaimed, begin, *end));
     return *begin < *end && !engine->stopped;
@@ -219,14 +228,17 @@ static convoy_status run_wave(cv_transport *transport, cv_wave wave, cv_watch wa
     const int threads = engine->plan.threads;
     engine->wave = wave;
     engine->watch = watch;
-    engine->unclaimed = engine->started = 0;
+    engine->unclaimed = engine->ended = 0;
+    const uint64_t group_size = engine->problem->settings.group_size;
+    cv_place_groups(&engine->placement, wave.first_history / group_size,
+                    (uint32_t)(wave.histories / group_size), threads);
     if (engine->plan.one_bank || threads == 1) {
         run_range(engine->workers, 0, wave.histories);
         for (int thread = 0; thread < threads; thread++) {
             note_sheets(&engine->workers[thread], 0, wave.histories);
             merge_tally(&engine->workers[thread]);
         }
-    } else if (wave.histories <= FILLS_PER_SHARE * engine->plan.schedule.bank_size) {
+    } else if (wave.histories <= engine->plan.least_share) {
         run_shares(engine->workers); /* one share is not worth waking the threads */
     } else {
 #pragma omp parallel num_threads(threads)
@@ -240,8 +252,17 @@ static convoy_status run_wave(cv_transport *transport, cv_wave wave, cv_watch wa
     return status == CONVOY_OK && engine->stopped ? CONVOY_STOPPED : status;
 }
 
+/* One large bank copies its tables as a GPU does, so that the CPU's tests cover that too. */
+static convoy_status place_model(cv_engine *engine, const double *windows, convoy_error *error)
+{
+    convoy_executor *executor = engine->workers->executor;
+    engine->placement = cv_place_model(engine->problem, windows, engine->host, executor,
+                                       engine->plan.one_bank, engine->plan.groups_per_wave);
+    return cv_executor_status(convoy_executor_error(executor) ? executor : engine->host, error);
+}
+
 convoy_status cv_engine_open(const cv_problem *problem, const convoy_options *options,
-                             cv_engine **opened, convoy_error *error)
+                             const double *windows, cv_engine **opened, convoy_error *error)
 {
     cv_engine *engine = *opened = calloc(1, sizeof *engine);
     if (!engine)
@@ -262,10 +283,11 @@ convoy_status cv_engine_open(const cv_problem *problem, const convoy_options *op
     for (int thread = 0; thread < plan->threads && status == CONVOY_OK; thread++)
         status = open_worker(engine, &engine->workers[thread], error);
 
-    const uint64_t shares = plan->one_bank ? 0 : (uint64_t)plan->threads * SHARES_PER_WAVE;
-    const uint64_t least_wave = plan->schedule.bank_size * (shares ? shares * FILLS_PER_SHARE : 1);
-    engine->transport = (cv_transport){
-        run_wave, &engine->tally, least_wave < CV_MAX_WAVE ? (uint32_t)least_wave : CV_MAX_WAVE};
+    if (status == CONVOY_OK)
+        status = place_model(engine, windows, error);
+    engine->transport =
+        (cv_transport){run_wave, &engine->tally, plan->least_wave,
+                       plan->groups_per_wave * (uint32_t)problem->settings.group_size};
     return status;
 }
 
@@ -273,6 +295,7 @@ void cv_engine_close(cv_engine *engine)
 {
     if (!engine)
         return;
+    cv_placement_close(&engine->placement);
     for (int thread = 0; engine->workers && thread < engine->plan.threads; thread++)
         close_worker(&engine->workers[thread]);
     convoy_release(engine->host, engine->workers);
@@ -289,14 +312,10 @@ cv_transport *cv_engine_transport(cv_engine *engine)
 
 static void report_events(const cv_engine *engine, convoy_result *result)
 {
-    cv_profile total = engine->profiled ? *engine->workers->loop.profile : (cv_profile){0};
-    for (int thread = 1; thread < engine->plan.threads; thread++) {
-        const cv_profile *profile = engine->workers[thread].loop.profile;
-        for (int stage = 0; profile && stage < CV_STAGES; stage++) {
-            total.seconds[stage] += profile->seconds[stage];
-            total.calls[stage] += profile->calls[stage];
-        }
-    }
+    cv_profile total = {0};
+    for (int thread = 0; thread < engine->plan.threads; thread++)
+        if (engine->workers[thread].loop.profile)
+            cv_profile_add(&total, engine->workers[thread].loop.profile);
     cv_report_events(result, engine->plan.kernels, &engine->counts,
                      engine->profiled ? &total : NULL);
 }

@@ -7,9 +7,10 @@
 
 typedef struct cv_engine cv_engine;
 
-/* The problem must outlive the engine. Close it even if opening fails. */
+/* `windows`, if not NULL, replace the problem's target weights. They and the problem must outlive
+ * the engine. Close it even if opening fails. */
 convoy_status cv_engine_open(const cv_problem *problem, const convoy_options *options,
-                             cv_engine **opened, convoy_error *error);
+                             const double *windows, cv_engine **opened, convoy_error *error);
 void cv_engine_close(cv_engine *engine);
 
 cv_transport *cv_engine_transport(cv_engine *engine);

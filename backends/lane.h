@@ -45,9 +45,32 @@ CV_KERNEL bool has_trait(int kind, int trait)
     return (0 CV_EVENTS(CV_KIND_IF_TRAIT)) & KIND_BIT(kind);
 }
 
+/* A history runs on through every event but a fork, whose secondary needs a place on the stack. */
+#define CV_KIND_IF_FORKS(kind, function, pass, traits) | ((traits)&CV_FORKS ? KIND_BIT(kind) : 0)
+#define FOLLOWED_KINDS (ALL_KINDS & ~(0U CV_EVENTS(CV_KIND_IF_FORKS)))
+
+#define CV_CHECK_TRAITS(kind, function, pass, traits)                           \
+    static_assert(!((traits) & (CV_FORKS | CV_USES_STORE)) ||                   \
+                      ((int)(pass) == (int)CV_BY_MAP && !((traits)&CV_COSTLY)), \
+                  #function " must run by map, and not be costly");
+CV_EVENTS(CV_CHECK_TRAITS)
+
 CV_KERNEL cv_step empty_step(uint64_t seed)
 {
-    const cv_step step = {seed, false, {0, 0}, {0, 0}, {0, 0, 0, 0, 0}};
+    const cv_step step = {seed, false, {0, 0}, {0, 0}, {0, 0, 0, 0, 0}, {0, 0, 0, 0, 0},
+                          NULL, NULL,  0,      false};
+    return step;
+}
+
+#define CV_KIND_IF_STORES(kind, function, pass, traits) | ((traits)&CV_USES_STORE)
+/* The step for scalar events on the particle in a slot. */
+CV_KERNEL cv_step step_in_slot(uint64_t seed, const cv_reserves *reserves, size_t slot)
+{
+    cv_step step = empty_step(seed);
+    step.store_bytes = reserves->store_bytes;
+    if (0 CV_EVENTS(CV_KIND_IF_STORES))
+        step.store =
+            reserves->stores + (size_t)reserves->store_of_slot[slot] * reserves->store_bytes;
     return step;
 }
 
@@ -65,6 +88,8 @@ CV_KERNEL uint32_t run_and_score(int kind, const CV_MODEL *model, const cv_tally
     step->point = empty_step(0).point;
     step->track = empty_step(0).track;
     run_event(kind, model, p, step);
+    if (has_trait(kind, CV_USES_STORE) && step->store_is_full)
+        marks |= (uint32_t)1 << CV_FULL_STORE_MARK;
     if (has_trait(kind, CV_SCORES_POINT)) {
         const cv_deposit deposit = cv_deposit_point(tally, p->sheet, step->point);
         cv_tally_add(tally, deposit.word[0], (int64_t)deposit.sum[0]);
@@ -106,11 +131,66 @@ CV_KERNEL uint32_t run_and_score_all(uint32_t kinds, bool draw_early, const CV_M
     return marks;
 }
 
-/* How many of the selected free slots get a particle. */
-CV_KERNEL uint32_t birth_count(const cv_births *births, cv_selection selection)
+#define CV_PUSH_FIELD(type, name) \
+    ((type *)reserves->stack.column[COLUMN_##name])[place] = twin.name;
+/* Run an event for entry i of its index map. A fork's secondary goes to the i-th new place on the
+ * stack, and its identity comes from its parent's, so neither depends on who runs first. */
+CV_KERNEL uint32_t run_entry(int kind, const CV_MODEL *model, const cv_tally_view *tally,
+                             const cv_reserves *reserves, size_t i, cv_particle *p, cv_step step)
 {
-    const uint32_t waiting = births->end - *births->next;
-    return *selection.count < waiting ? (uint32_t)*selection.count : waiting;
+    if (!has_trait(kind, CV_FORKS))
+        return run_and_score(kind, model, tally, p, &step);
+    const threefry2x64_ctr_t bits =
+        cv_random_bits(step.seed, CV_STREAM_TWIN, p->identity, p->draws++);
+    cv_particle twin = *p;
+    twin.identity = bits.v[0];
+    twin.draws = bits.v[1];
+    step.twin = &twin;
+    const uint32_t marks = run_and_score(kind, model, tally, p, &step);
+    const size_t place = reserves->cursor->stacked + i;
+    CV_ALL_FIELDS(CV_PUSH_FIELD)
+    return marks;
+}
+
+/* One thread of a launch over a fork's map calls this. */
+CV_KERNEL void finish_forks(const cv_reserves *reserves, cv_selection selection)
+{
+    const cv_cursor after = {reserves->cursor->next,
+                             reserves->cursor->stacked + (uint32_t)*selection.count};
+    *reserves->cursor_after = after;
+}
+
+/* The first `popped` of the selected free slots take a secondary, and the next `born` a history. */
+typedef struct {
+    uint32_t popped, born;
+    cv_cursor before, after;
+} refill_plan;
+
+CV_KERNEL refill_plan plan_refill(const cv_reserves *reserves, const cv_births *births,
+                                  cv_selection selection)
+{
+    const cv_cursor before = *reserves->cursor;
+    const uint32_t room = (uint32_t)*selection.count, waiting = births->end - before.next;
+    const uint32_t popped = room < before.stacked ? room : before.stacked;
+    const uint32_t born = room - popped < waiting ? room - popped : waiting;
+    const refill_plan plan = {popped, born, before, {before.next + born, before.stacked - popped}};
+    return plan;
+}
+
+#define CV_POP_FIELD(type, name) \
+    p.name = ((const type *)reserves->stack.column[COLUMN_##name])[place];
+CV_KERNEL cv_particle popped_particle(const cv_reserves *reserves, refill_plan plan, size_t i)
+{
+    const size_t place = plan.before.stacked - 1 - i;
+    cv_particle p;
+    CV_ALL_FIELDS(CV_POP_FIELD)
+    return p;
+}
+
+/* Dividing as doubles is exact enough below 2^31, and vectorises. */
+CV_KERNEL uint32_t quotient(uint32_t dividend, uint32_t divisor)
+{
+    return (uint32_t)(int32_t)((double)(int32_t)dividend / (double)(int32_t)divisor);
 }
 
 #define CV_CLEAR_FIELD(type, name) p.name = 0;
@@ -120,11 +200,18 @@ CV_KERNEL cv_particle newborn(const CV_MODEL *model, cv_step step, const cv_birt
 {
     cv_particle p;
     CV_ALL_FIELDS(CV_CLEAR_FIELD)
-    /* Dividing as doubles is exact enough below 2^31, and vectorises. */
-    const double batch = (double)(int32_t)offset / (double)births->batch_size;
-    p.sheet = (uint32_t)(int32_t)batch * births->sheet_bins +
-              (offset & births->replica_mask) * births->replica_bins;
+    const uint32_t batch = quotient(offset, births->batch_size);
+    p.sheet = batch * births->sheet_bins + (offset & births->replica_mask) * births->replica_bins;
     p.identity = births->first_history + offset;
+
+    const uint32_t half_group =
+        quotient(2 * (offset - batch * births->batch_size), births->group_size);
+    const double place = births->first_stratum + (double)(int32_t)offset;
+    step.origin.group_in_wave = quotient(offset, births->group_size);
+    step.origin.group = births->first_group + step.origin.group_in_wave;
+    step.origin.group_bin = births->first_group_bin + half_group * births->bins_per_half_group;
+    step.origin.stratum = place - births->strata * (double)(int32_t)(place / births->strata);
+    step.origin.strata = births->strata;
     birth(model, &p, &step);
     return p;
 }
@@ -133,11 +220,11 @@ CV_KERNEL cv_particle newborn(const CV_MODEL *model, cv_step step, const cv_birt
  * event. CV_TABLE, its name, comes from the build. */
 #define CV_FIELD_WIDTH(type, name) sizeof(type),
 #define CV_EVENT_ENTRY(kind, function, pass, traits) \
-    {#function, (pass) != CV_BY_MAP, function##_kernel},
+    {#function, (pass) != CV_BY_MAP, traits, function##_kernel},
 #define CV_KERNEL_TABLE(follow_kernel)                                                            \
     {                                                                                             \
         FIELD_COUNT, CV_KIND_LIMIT, {CV_ALL_FIELDS(CV_FIELD_WIDTH)}, follow_kernel, fused_kernel, \
-            {{"birth", false, birth_kernel}, CV_EVENTS(CV_EVENT_ENTRY)},                          \
+            {{"birth", false, CV_PLAIN, birth_kernel}, CV_EVENTS(CV_EVENT_ENTRY)},                \
     }
 
 #endif

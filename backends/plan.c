@@ -2,8 +2,10 @@
 
 #include <omp.h>
 
+#include "core/ensemble.h"
 #include "core/error.h"
 #include "core/text.h"
+#include "core/transport.h"
 
 enum {
     THREAD_BANK_SIZE = 1024,       /* stays in the L2 cache, and spreads the fixed cost of a step */
@@ -23,12 +25,25 @@ enum {
     THREAD_TALLY_BINS = 1 << 22        /* over all threads; above this they share one tally */
 };
 
+enum {
+    GROUPS_IN_FLIGHT = 1 << 14, /* where each has tally bins or a table */
+    GROUP_TABLE_BYTES = 1 << 24,
+    STORE_BYTES = 1 << 27,  /* of one bank, unless its size is given; mostly never touched */
+    GPU_MEMORY_FACTOR = 32, /* by which the three above are larger on a GPU */
+    /* A bank runs part empty while it drains, so a share should fill it several times; and a wave
+     * should give each thread several shares. Both give way when histories are long. */
+    FILLS_PER_SHARE = 4,
+    SHARES_PER_WAVE = 16,
+    STEPS_PER_SHARE = 1 << 16
+};
+
 /* Starting CUDA takes some tenths of a second, in which one thread does about this many steps. */
 static const double steps_to_repay_gpu = 2e8;
 
 int cv_default_threads(void)
 {
-    return omp_in_parallel() ? 1 : omp_get_max_threads();
+    const int threads = omp_in_parallel() ? 1 : omp_get_max_threads();
+    return threads < CV_MAX_THREADS ? threads : CV_MAX_THREADS;
 }
 
 static convoy_status check_options(const convoy_options *options, convoy_error *error)
@@ -74,15 +89,25 @@ static uint32_t at_most(uint64_t value, uint64_t limit)
     return (uint32_t)(value < limit ? value : limit);
 }
 
-static cv_schedule choose_schedule(const convoy_options *options, bool gpu)
+static cv_schedule choose_schedule(const cv_problem *problem, const cv_kernels *kernels,
+                                   const convoy_options *options, bool gpu)
 {
-    cv_schedule schedule = {options->scheduler, options->bank_size, 1, gpu ? GPU_TAIL : CPU_TAIL};
+    cv_schedule schedule = {options->scheduler, options->bank_size, problem->store_bytes, 1,
+                            gpu ? GPU_TAIL : CPU_TAIL};
     /* A GPU pays for every trip through memory, which a thread that keeps its history avoids. */
     if (schedule.scheduler == CONVOY_SCHEDULER_AUTO)
         schedule.scheduler = gpu ? CONVOY_SCHEDULER_HISTORY : CONVOY_SCHEDULER_HYBRID;
     const bool classic = schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC;
-    if (!schedule.bank_size)
-        schedule.bank_size = gpu ? GPU_BANK_SIZE : classic ? CLASSIC_BANK_SIZE : THREAD_BANK_SIZE;
+    if (!schedule.bank_size) {
+        /* A set that forks also keeps a stack of several times the bank's size. */
+        const uint32_t on_gpu =
+            cv_kernels_have(kernels, CV_FORKS) ? GPU_BANK_SIZE / 4 : GPU_BANK_SIZE;
+        const uint64_t stores = (uint64_t)STORE_BYTES * (gpu ? GPU_MEMORY_FACTOR : 1);
+        schedule.bank_size = at_most(gpu       ? on_gpu
+                                     : classic ? CLASSIC_BANK_SIZE
+                                               : THREAD_BANK_SIZE,
+                                     stores / (problem->store_bytes + 1) + 1);
+    }
     /* A large bank on a CPU reads its counts as seldom as a GPU does, to rehearse that path. */
     if ((gpu || schedule.bank_size > LARGEST_THREAD_BANK) && !classic &&
         schedule.scheduler != CONVOY_SCHEDULER_HISTORY)
@@ -90,9 +115,34 @@ static cv_schedule choose_schedule(const convoy_options *options, bool gpu)
     return schedule;
 }
 
-static cv_tally_shape choose_tally(const cv_problem *problem, bool gpu)
+static uint32_t choose_groups_per_wave(const cv_problem *problem, bool gpu)
 {
-    const uint32_t bins = problem->bins;
+    const uint64_t factor = gpu ? GPU_MEMORY_FACTOR : 1, bytes = problem->ensemble.table.bytes;
+    const uint64_t group_size = problem->settings.group_size;
+    uint32_t groups =
+        at_most(cv_history_limit(&problem->settings), CV_MAX_WAVE) / (uint32_t)group_size;
+    if (bytes || cv_bins_per_group(problem))
+        groups = at_most(groups, factor * GROUPS_IN_FLIGHT);
+    return bytes ? at_most(groups, factor * GROUP_TABLE_BYTES / bytes + 1) : groups;
+}
+
+static void choose_shares(const cv_problem *problem, cv_plan *plan)
+{
+    const uint64_t bank = plan->schedule.bank_size, threads = (uint64_t)plan->threads;
+    const uint64_t by_work = (uint64_t)(STEPS_PER_SHARE / problem->steps_per_history) + 1;
+    const uint64_t share = at_most(by_work, FILLS_PER_SHARE * bank);
+    const uint64_t per_thread =
+        share * SHARES_PER_WAVE > 2 * bank ? share * SHARES_PER_WAVE : 2 * bank;
+    plan->least_share = (uint32_t)share;
+    plan->least_wave = at_most(plan->one_bank ? bank : threads * per_thread, CV_MAX_WAVE);
+}
+
+static cv_tally_shape choose_tally(const cv_problem *problem, uint32_t groups_per_wave, bool gpu)
+{
+    const uint64_t groups_per_batch =
+        cv_batch_start(&problem->settings, 1) / problem->settings.group_size;
+    const uint32_t bins =
+        problem->bins + cv_bins_per_group(problem) * at_most(groups_per_batch, groups_per_wave);
     const uint32_t batches = at_most(problem->settings.batches, MAX_SHEETS);
     cv_tally_shape shape = {bins,
                             bins < BINS_IN_FLIGHT ? at_most(BINS_IN_FLIGHT / bins, batches) : 1, 1};
@@ -117,15 +167,19 @@ convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *optio
         return status;
 
     const bool gpu = plan->backend == CONVOY_BACKEND_CUDA;
-    plan->threads = gpu ? 1 : plan->threads;
+    plan->threads =
+        gpu ? 1 : (int)at_most((uint64_t)plan->threads, (uint64_t)omp_get_thread_limit());
     plan->vector = options->vector ? options->vector : convoy_widest_vector();
     plan->kernels = gpu ? problem->kernels->cuda : problem->kernels->cpu[plan->vector];
-    plan->schedule = choose_schedule(options, gpu);
+    plan->schedule = choose_schedule(problem, plan->kernels, options, gpu);
     plan->one_bank = gpu || plan->schedule.bank_size > LARGEST_THREAD_BANK ||
                      plan->schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC;
-    plan->schedule.bank_size =
-        at_most(plan->schedule.bank_size, cv_history_limit(&problem->settings));
-    plan->tally = choose_tally(problem, gpu);
+    if (!cv_kernels_have(plan->kernels, CV_FORKS))
+        plan->schedule.bank_size =
+            at_most(plan->schedule.bank_size, cv_history_limit(&problem->settings));
+    choose_shares(problem, plan);
+    plan->groups_per_wave = choose_groups_per_wave(problem, gpu);
+    plan->tally = choose_tally(problem, plan->groups_per_wave, gpu);
     const uint64_t bins_apart = (uint64_t)plan->threads * plan->tally.sheets * plan->tally.bins;
     plan->thread_tallies = gpu || plan->tally.replicas > 1 ||
                            (plan->threads > 1 && (plan->tally.bins <= BINS_IN_FLIGHT ||

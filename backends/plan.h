@@ -28,6 +28,9 @@ typedef struct {
     bool one_bank;       /* threads share one bank, rather than having one each */
     bool thread_tallies; /* each thread scores apart and merges after a wave */
     cv_tally_shape tally;
+    uint32_t groups_per_wave;
+    uint32_t least_share; /* the fewest histories that a thread with its own bank takes at a time */
+    uint32_t least_wave;
 } cv_plan;
 
 convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *options, cv_plan *plan,

@@ -15,6 +15,17 @@ void cv_profile_step(cv_profile *profile, uint32_t population)
     profile->population[profile->samples++] = population;
 }
 
+void cv_profile_add(cv_profile *total, const cv_profile *profile)
+{
+    const cv_profile other = profile->steps > total->steps ? *total : *profile;
+    if (profile->steps > total->steps)
+        *total = *profile;
+    for (int stage = 0; stage < CV_STAGES; stage++) {
+        total->seconds[stage] += other.seconds[stage];
+        total->calls[stage] += other.calls[stage];
+    }
+}
+
 static void report_stages(convoy_result *result, const cv_kernels *kernels,
                           const cv_profile *profile)
 {
@@ -52,7 +63,7 @@ static void report_population(convoy_result *result, const cv_profile *profile)
     cv_result_add(result, cv_vector("step", CONVOY_INTEGER, "step", profile->samples, steps, "1",
                                     "step of the event loop"));
     cv_result_add(result, cv_vector("population", CONVOY_INTEGER, "step", profile->samples,
-                                    population, "1", "live particles in the first bank"));
+                                    population, "1", "live particles in the busiest bank"));
 }
 
 void cv_report_events(convoy_result *result, const cv_kernels *kernels,

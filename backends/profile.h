@@ -30,6 +30,9 @@ typedef struct {
 /* Record the population of the next step. When the record is full, every other sample goes. */
 void cv_profile_step(cv_profile *profile, uint32_t population);
 
+/* Add one bank's times to a total, which keeps the population of the bank with the most steps. */
+void cv_profile_add(cv_profile *total, const cv_profile *profile);
+
 struct convoy_result;
 
 /* Add event counts to a result. With a profile, also add occupancy, stage times and population. */

@@ -10,20 +10,19 @@ cv_loop cv_loop_open(convoy_executor *executor, const cv_kernels *kernels, cv_sc
 {
     cv_loop loop = {.schedule = schedule, .launch.executor = executor};
     const size_t index_bytes = schedule.bank_size * sizeof(uint32_t);
-    loop.bank = cv_bank_open(executor, kernels, schedule.bank_size);
+    loop.bank = cv_bank_open(executor, kernels, schedule.bank_size, schedule.store_bytes);
     loop.map = convoy_allocate(executor, index_bytes);
     if (schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC) {
         loop.flags = convoy_allocate(executor, index_bytes);
         loop.offsets = convoy_allocate(executor, index_bytes);
     }
     loop.count = convoy_allocate(executor, sizeof *loop.count);
-    loop.cursors = convoy_allocate(executor, 2 * sizeof *loop.cursors);
     return loop;
 }
 
 void cv_loop_close(cv_loop *loop)
 {
-    void *arrays[] = {loop->map, loop->flags, loop->offsets, loop->count, loop->cursors};
+    void *arrays[] = {loop->map, loop->flags, loop->offsets, loop->count};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         convoy_release(loop->launch.executor, arrays[i]);
     cv_bank_close(&loop->bank);
@@ -91,57 +90,56 @@ static uint32_t read_count(const cv_loop *loop)
     return (uint32_t)count;
 }
 
-static void run_by_map(const cv_loop *loop, int kind)
+static void run_by_map(cv_loop *loop, int kind)
 {
-    const cv_selection waiting = select_kinds(loop, (uint32_t)kind, (uint32_t)kind);
-    launch(loop, kind, loop->bank.kernels->event[kind].kernel, waiting);
-}
-
-/* Start new histories in the free slots. */
-static void refill(cv_loop *loop)
-{
-    cv_births *births = &loop->launch.births;
-    run_by_map(loop, CV_FREE);
-    const bool first_is_current = births->next_after == &loop->cursors[0];
-    births->next = &loop->cursors[!first_is_current];
-    births->next_after = &loop->cursors[first_is_current];
-}
-
-static void step_events(const cv_loop *loop, bool fuse)
-{
-    const cv_kernels *kernels = loop->bank.kernels;
-    if (fuse)
-        launch(loop, CV_STAGE_FUSED, kernels->fused, all_slots(loop));
-    for (int kind = 1; kind < kernels->kind_limit; kind++)
-        if (!(fuse && kernels->event[kind].is_fused))
-            run_by_map(loop, kind);
+    const cv_event_kernel *event = &loop->bank.kernels->event[kind];
+    launch(loop, kind, event->kernel, select_kinds(loop, (uint32_t)kind, (uint32_t)kind));
+    if (kind == CV_FREE || (event->traits & CV_FORKS)) {
+        cv_bank_turn_cursor(&loop->bank);
+        loop->launch.reserves.cursor = loop->bank.reserves.cursor;
+        loop->launch.reserves.cursor_after = loop->bank.reserves.cursor_after;
+    }
 }
 
 /* Advance every particle. Returns a rough measure of the work, in slots stepped. */
-static uint64_t step(const cv_loop *loop, bool draining)
+static uint64_t step(cv_loop *loop, bool draining)
 {
-    const convoy_scheduler scheduler = loop->schedule.scheduler;
+    const cv_kernels *kernels = loop->bank.kernels;
     const uint64_t extent = loop->bank.extent;
-    if (scheduler == CONVOY_SCHEDULER_HISTORY ||
-        (scheduler == CONVOY_SCHEDULER_HYBRID && draining && extent <= loop->schedule.tail)) {
-        launch(loop, CV_STAGE_FOLLOW, loop->bank.kernels->follow, all_slots(loop));
-        return extent * CV_FOLLOW_BUDGET;
+    const bool hybrid = loop->schedule.scheduler == CONVOY_SCHEDULER_HYBRID;
+    const bool follows = loop->schedule.scheduler == CONVOY_SCHEDULER_HISTORY ||
+                         (hybrid && draining && extent <= loop->schedule.tail);
+    if (follows)
+        launch(loop, CV_STAGE_FOLLOW, kernels->follow, all_slots(loop));
+    else if (hybrid)
+        launch(loop, CV_STAGE_FUSED, kernels->fused, all_slots(loop));
+    for (int kind = 1; kind < kernels->kind_limit; kind++) {
+        const cv_event_kernel *event = &kernels->event[kind];
+        if (follows ? event->traits & CV_FORKS : !(hybrid && event->is_fused))
+            run_by_map(loop, kind);
     }
-    step_events(loop, scheduler == CONVOY_SCHEDULER_HYBRID);
-    return extent + CV_LANES;
+    return follows ? extent * CV_FOLLOW_BUDGET : extent + CV_LANES;
 }
 
-/* Shrink the bank to its live particles. Masked passes lose little to a few free slots, so the
- * hybrid scheduler waits until a quarter are free. */
-static void compact(cv_loop *loop)
+/* Fit the extent to the live particles and those that are waiting to come in. Masked passes lose
+ * little to a few free slots, so the hybrid scheduler compacts only when a quarter are spare. */
+static void fit_extent(cv_loop *loop, uint64_t waiting)
 {
-    select_kinds(loop, CV_FREE + 1, CV_MAX_KINDS);
-    const uint32_t live = read_count(loop), extent = loop->bank.extent;
-    const uint32_t tolerated = loop->schedule.scheduler == CONVOY_SCHEDULER_HYBRID ? extent / 4 : 0;
-    if (extent - live <= tolerated)
-        return;
-    TIMED(CV_STAGE_COMPACT, cv_bank_keep(&loop->bank, loop->map, live));
-    loop->launch.bank = loop->bank.columns;
+    cv_bank *bank = &loop->bank;
+    uint32_t live = bank->extent;
+    if (waiting < bank->extent) {
+        select_kinds(loop, CV_FREE + 1, CV_MAX_KINDS);
+        live = read_count(loop);
+    }
+    const uint32_t spare =
+        loop->schedule.scheduler == CONVOY_SCHEDULER_HYBRID ? bank->extent / 4 : 0;
+    if (live + waiting + spare < bank->extent) {
+        TIMED(CV_STAGE_COMPACT, cv_bank_keep(bank, loop->map, live, loop->count));
+        loop->launch.bank = bank->columns;
+    }
+    if (live + waiting > bank->extent)
+        bank->extent =
+            live + waiting < bank->capacity ? (uint32_t)(live + waiting) : bank->capacity;
 }
 
 static void record_population(const cv_loop *loop)
@@ -151,45 +149,69 @@ static void record_population(const cv_loop *loop)
     cv_profile_step(loop->profile, read_count(loop));
 }
 
+/* Each fork event may add a secondary for every slot, at each step until the next read. */
+static void reserve_stack(cv_loop *loop, uint32_t stacked)
+{
+    const cv_kernels *kernels = loop->bank.kernels;
+    size_t forks = 0;
+    for (int kind = 1; kind < kernels->kind_limit; kind++)
+        forks += (kernels->event[kind].traits & CV_FORKS) != 0;
+    cv_bank_reserve_stack(&loop->bank, stacked,
+                          forks * loop->schedule.steps_per_read * loop->bank.capacity);
+    loop->launch.reserves = loop->bank.reserves;
+}
+
+/* The steps between two reads of the counts. */
+static uint64_t run_steps(cv_loop *loop, bool filling)
+{
+    uint64_t work = 0;
+    for (uint32_t i = 0; i < loop->schedule.steps_per_read; i++) {
+        if (filling)
+            run_by_map(loop, CV_FREE);
+        if (loop->profile)
+            record_population(loop);
+        work += step(loop, !filling);
+    }
+    return work;
+}
+
 bool cv_loop_run(cv_loop *loop, uint32_t begin, uint32_t end)
 {
     convoy_executor *executor = loop->launch.executor;
     cv_bank *bank = &loop->bank;
-    cv_births *births = &loop->launch.births;
     const bool classic = loop->schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC;
+    const bool forks = cv_kernels_have(bank->kernels, CV_FORKS);
+    cv_cursor cursor = {begin, 0}; /* as last read */
+    convoy_upload(executor, bank->reserves.cursor_after, &cursor, sizeof cursor);
+    cv_bank_turn_cursor(bank);
     loop->launch.bank = bank->columns;
-    births->end = end;
-    births->next = &loop->cursors[0];
-    births->next_after = &loop->cursors[1];
-    convoy_upload(executor, &loop->cursors[0], &begin, sizeof begin);
+    loop->launch.reserves = bank->reserves;
+    loop->launch.births.end = end;
 
-    uint32_t started = begin, reported = begin; /* `started` is as last read, so it may lag */
-    uint64_t work = 0;
-    while (started < end || bank->extent > 0) {
-        /* With the bank empty, every count is up to date. */
-        const bool empty = bank->extent == 0;
-        if (empty)
-            bank->extent = end - started < bank->capacity ? end - started : bank->capacity;
-        const bool filling = started < end && (empty || !classic);
-        for (uint32_t i = 0; i < loop->schedule.steps_per_read; i++) {
-            if (filling && (i == 0 || !classic))
-                refill(loop);
-            if (loop->profile)
-                record_population(loop);
-            work += step(loop, !filling);
-        }
-        if (filling)
-            convoy_download(executor, &started, births->next, sizeof started);
-        if (started == end || classic)
-            compact(loop);
+    uint32_t reported = begin;
+    for (uint64_t work = 0;;) {
+        uint64_t waiting = (uint64_t)(end - cursor.next) + cursor.stacked;
+        if (classic)
+            fit_extent(loop, 0);
+        waiting = classic && bank->extent > 0 ? 0 : waiting;
+        if (!classic || waiting > 0)
+            fit_extent(loop, waiting);
+        if (forks)
+            reserve_stack(loop, cursor.stacked);
         if (convoy_executor_error(executor))
             return false;
-        if (work >= WORK_BETWEEN_POLLS || (started == end && bank->extent == 0)) {
-            if (!loop->hooks.keep_going(loop->hooks.context, started - reported))
+        if (work >= WORK_BETWEEN_POLLS || bank->extent == 0) {
+            const uint32_t ended =
+                cursor.next - reported > bank->extent ? cursor.next - bank->extent : reported;
+            if (!loop->hooks.keep_going(loop->hooks.context, ended - reported))
                 return false;
-            reported = started;
+            reported = ended;
             work = 0;
         }
+        if (bank->extent == 0)
+            return true;
+        work += run_steps(loop, waiting > 0);
+        if (waiting > 0 || forks)
+            convoy_download(executor, &cursor, bank->reserves.cursor, sizeof cursor);
     }
-    return true;
 }

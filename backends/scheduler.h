@@ -14,7 +14,8 @@
 typedef struct {
     convoy_scheduler scheduler; /* not auto */
     uint32_t bank_size;
-    uint32_t steps_per_read;
+    uint32_t store_bytes;    /* for each particle */
+    uint32_t steps_per_read; /* 1 for event-classic */
     uint32_t tail; /* the hybrid scheduler finishes this many last particles as histories */
 } cv_schedule;
 
@@ -23,21 +24,21 @@ typedef struct {
     /* Run a kernel on several threads. If NULL, the loop calls the kernel itself. */
     void (*launch)(void *context, cv_kernel *kernel, const cv_launch *launch,
                    cv_selection selection);
-    /* Told now and then how many more histories have started. Returning false abandons the run. */
-    bool (*keep_going)(void *context, uint32_t newly_started);
+    /* Told now and then roughly how many more histories have ended. Returning false abandons the
+     * run. */
+    bool (*keep_going)(void *context, uint32_t newly_ended);
     void *context;
 } cv_loop_hooks;
 
 typedef struct {
     cv_schedule schedule;
     cv_loop_hooks hooks;
-    cv_launch launch; /* the caller sets all of it but `bank` and the range in `births` */
+    cv_launch launch; /* the caller sets all of it but `bank`, `reserves` and births.end */
     cv_bank bank;
     cv_profile *profile; /* or NULL */
     /* In back-end memory. Only event-classic has flags and offsets. */
     uint32_t *map, *flags, *offsets;
     uint64_t *count;
-    uint32_t *cursors; /* two, which take turns as births.next and births.next_after */
 } cv_loop;
 
 /* A failure is left in the executor. */

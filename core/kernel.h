@@ -17,6 +17,13 @@
 #define CV_KERNEL static inline __attribute__((always_inline))
 #endif
 
+/* Before a loop over one particle's own data whose iterations are independent. */
+#ifdef __CUDACC__
+#define CV_SIMD
+#else
+#define CV_SIMD _Pragma("omp simd")
+#endif
+
 CV_KERNEL uint64_t cv_bits(double value)
 {
     uint64_t bits;

@@ -27,7 +27,10 @@ enum {
     CV_COSTLY = 1,       /* worth gathering from an index map into vector lanes */
     CV_SCORES_POINT = 2, /* sets step->point */
     CV_SCORES_TRACK = 4, /* sets step->track */
-    CV_DRAWS = 8 /* calls cv_draw; if it opens a pass, that draw is made in a loop of its own */
+    CV_DRAWS = 8, /* calls cv_draw; if it opens a pass, that draw is made in a loop of its own */
+    /* An event with one of these runs by map, and is not costly. No set has both. */
+    CV_FORKS = 16,     /* makes exactly one secondary, *step->twin */
+    CV_USES_STORE = 32 /* reads or writes step->store */
 };
 
 /* A bank: one array for each particle field, in back-end memory. */
@@ -35,17 +38,34 @@ typedef struct {
     void *column[CV_MAX_FIELDS];
 } cv_columns;
 
-/* The histories that a bank still has to start, numbered from the start of the wave. A wave is
- * whole batches of one size, or a part of one batch. */
+/* What waits for a free slot. Births and forks read one of these and write the other of a pair, so
+ * that no thread of a launch sees it change. */
 typedef struct {
-    uint64_t first_history; /* of the wave */
-    const uint32_t *next;   /* back-end memory: the next to be born */
-    uint32_t *next_after;   /* back-end memory: where the birth kernel leaves the new `next` */
-    uint32_t end;
-    uint32_t batch_size;
+    uint32_t next;    /* the next history to start, from the start of the wave */
+    uint32_t stacked; /* secondaries on the stack, which go first, newest first */
+} cv_cursor;
+
+/* What a bank keeps beside its columns, in back-end memory. */
+typedef struct {
+    const cv_cursor *cursor;
+    cv_cursor *cursor_after;
+    cv_columns stack;
+    char *stores;            /* a block of `store_bytes` for each slot of the bank */
+    uint32_t *store_of_slot; /* which block; it follows a particle that is moved */
+    uint32_t store_bytes;
+} cv_reserves;
+
+/* A wave, which is whole batches of one size or a part of one batch, and where its histories
+ * score. A group is a run of histories that share a realization of the medium (ensemble.h). */
+typedef struct {
+    uint64_t first_history, first_group;
+    uint32_t end; /* of the range that this bank runs */
+    uint32_t batch_size, group_size;
     uint32_t sheet_bins;   /* from one batch's tally sheet to the next */
     uint32_t replica_mask; /* histories spread over this many + 1 copies of the tally */
     uint32_t replica_bins; /* from one such copy to the next */
+    uint32_t first_group_bin, bins_per_half_group;
+    double strata, first_stratum; /* how many histories sample the source together (cv_origin) */
 } cv_births;
 
 typedef struct {
@@ -58,6 +78,7 @@ typedef struct {
     const void *model;
     uint64_t seed;
     cv_columns bank;
+    cv_reserves reserves;
     cv_births births;
     cv_tally_view tally;
     cv_event_counts *counts; /* back-end memory */
@@ -76,16 +97,25 @@ typedef void cv_kernel(const cv_launch *launch, cv_selection selection);
 typedef struct {
     const char *name;
     bool is_fused;
+    int traits;
     cv_kernel *kernel; /* takes a map of particles that wait for this event */
 } cv_event_kernel;
 
 typedef struct {
     int field_count, kind_limit; /* kinds run from 1 to kind_limit - 1 */
     unsigned char field_width[CV_MAX_FIELDS];
-    cv_kernel *follow;                   /* takes slots; runs each particle on its own */
-    cv_kernel *fused;                    /* takes slots; runs every event that is fused */
+    cv_kernel *follow; /* takes slots; runs each particle alone, until it ends or forks */
+    cv_kernel *fused;  /* takes slots; runs every event that is fused */
     cv_event_kernel event[CV_MAX_KINDS]; /* by kind; birth, for free slots, under CV_FREE */
 } cv_kernels;
+
+static inline bool cv_kernels_have(const cv_kernels *kernels, int trait)
+{
+    int traits = 0;
+    for (int kind = 0; kind < kernels->kind_limit; kind++)
+        traits |= kernels->event[kind].traits;
+    return traits & trait;
+}
 
 /* One kernel set on every target. Those not built are NULL. */
 typedef struct {

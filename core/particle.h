@@ -11,9 +11,9 @@
  *   CV_KERNEL void function(const CV_MODEL *model, cv_particle *p, cv_step *step)
  *
  * and sets p->event to what happens next, or to CV_FREE when the particle is gone. The hybrid
- * scheduler fuses events of the same `pass` (1 to CV_MAX_PASSES) into one masked loop over the
- * bank, and runs those of pass CV_BY_MAP over index maps. `traits` are from launch.h. Neither
- * choice can change a result.
+ * scheduler runs each `pass` (1 to CV_MAX_PASSES) as one masked loop over the bank, in which a
+ * particle meets at most one of the pass's events. It then runs those of pass CV_BY_MAP over index
+ * maps. `traits` are from launch.h. Neither choice can change a result.
  *
  * A translation unit holds one kernel set, so these names need no prefix.
  */
@@ -42,13 +42,30 @@ enum {
     CV_EVENTS(CV_DECLARE_KIND) CV_KIND_LIMIT
 };
 
+/* A source particle's place in the run. */
+typedef struct {
+    uint64_t group;         /* the number of its group of histories */
+    uint32_t group_in_wave; /* for the group's table */
+    uint32_t group_bin;     /* the first tally bin of its half of the group */
+    /* It is history `stratum` of `strata` that may sample the source together: those of a batch,
+     * or of half a group. Both are whole numbers. */
+    double stratum, strata;
+} cv_origin;
+
 /* What one call of an event is given, and the scores that it leaves. */
 typedef struct {
     uint64_t seed;
     bool has_drawn_ahead; /* the particle's next draw has been made already, and is `ahead` */
     cv_uniforms ahead;
-    cv_point point; /* added if the event has the trait CV_SCORES_POINT */
-    cv_track track; /* added if it has CV_SCORES_TRACK */
+    cv_point point;    /* added if the event has the trait CV_SCORES_POINT */
+    cv_track track;    /* added if it has CV_SCORES_TRACK */
+    cv_origin origin;  /* for `birth` */
+    cv_particle *twin; /* with CV_FORKS: a copy of the particle, with an identity of its own */
+    /* With CV_USES_STORE: the particle's own memory, which is not cleared at birth. If that is too
+     * small, say so; the run then starts again with more. No result may depend on its size. */
+    void *store;
+    uint32_t store_bytes;
+    bool store_is_full;
 } cv_step;
 
 /* The particle's next two random numbers. Call it once per statement: C leaves the order of a

@@ -8,6 +8,8 @@
 enum {
     CV_MAX_QUANTITIES = 32,
     CV_MAX_AXES = 4,
+    CV_MAX_TABLES = 16,
+    CV_MAX_SPREADS = 4,
     CV_MAX_BINS = 1 << 24
 };
 
@@ -18,14 +20,39 @@ typedef struct {
     const double *edges; /* size + 1 bin edges; if NULL, the coordinate is 0, 1, 2 ... */
 } cv_axis;
 
+typedef enum {
+    CV_DETAIL,
+    CV_WATCHED, /* the user is warned if its errors cannot be trusted */
+    CV_MAIN,    /* a watched scalar that sets the precision; not one that is zero by construction */
+    CV_ENSEMBLE_VARIANCE, /* these two are ensemble.h's, and derive from the quantity `of` */
+    CV_ENSEMBLE_DEVIATION
+} cv_role;
+
 /* One named result. */
 typedef struct {
     const char *name, *units, *description, *normalisation;
     const cv_axis *axes[CV_MAX_AXES]; /* slowest first; the unused are NULL */
-    bool sets_precision;              /* a main result, and not one that is zero by construction */
+    cv_role role;
+    size_t of;
 } cv_quantity;
 
+/* A pointer in the model, and the size of what it points to, so that a back end can copy that. */
+typedef struct {
+    size_t offset, bytes;
+} cv_model_table;
+
 typedef struct cv_problem cv_problem;
+
+/* What the histories of a group share, and what is measured for each group; see ensemble.h. */
+typedef struct {
+    cv_model_table
+        table; /* one group's; the pointer is set to those of a wave. No bytes if there is none */
+    void (*fill_table)(const cv_problem *problem, uint64_t group, void *table);
+    size_t spread_count;
+    uint32_t spread_bins[CV_MAX_SPREADS]; /* where each such score belongs in the tally */
+    uint32_t first_bin, histogram_bins;   /* of the ensemble's own results */
+} cv_ensemble;
+
 struct cv_problem {
     cv_arena arena; /* owns what the problem points to, but for the texts of its input */
     const char *family;
@@ -34,15 +61,24 @@ struct cv_problem {
 
     const cv_kernel_set *kernels;
     const void *model;
-    uint32_t bins;            /* of the tally, at most CV_MAX_BINS */
-    double steps_per_history; /* roughly; it only guides the choice of back end */
+    size_t model_bytes;
+    cv_model_table tables[CV_MAX_TABLES]; /* the unused have no bytes */
+    uint32_t store_bytes;                 /* a particle's own memory, for CV_USES_STORE */
+    uint32_t bins;                        /* of the tally, at most CV_MAX_BINS */
+    double steps_per_history;             /* roughly; it guides only how the work is shared out */
+    cv_ensemble ensemble;
 
     cv_quantity quantities[CV_MAX_QUANTITIES];
     size_t quantity_count;
-    /* Turn one batch's tally sums into its sums of every quantity, laid end to end. The engine
-     * divides by the number of histories. */
+    /* Turn one batch's tally sums into its sums of each of the family's quantities, laid end to
+     * end. The engine divides by the number of histories. */
     void (*observe)(const cv_problem *problem, const double *sums, double *values);
-    const void *context; /* for `observe` */
+    const void *context; /* for `observe` and `fill_table` */
+
+    /* For variance reduction (reduction.h); NULL where not wanted. */
+    const cv_problem *pilot;               /* the same problem, whose "flux" is by window cell */
+    size_t windows_offset;                 /* of the table of target weights that the pilot finds */
+    const cv_problem *control, *reference; /* a cheaper model: paired with this one, and apart */
 };
 
 /* A family of problems, chosen by the input's `problem` key. `read` fills in all of a problem
@@ -58,6 +94,31 @@ static inline size_t cv_quantity_size(const cv_quantity *quantity)
     for (int axis = 0; axis < CV_MAX_AXES && quantity->axes[axis]; axis++)
         size *= quantity->axes[axis]->size;
     return size;
+}
+
+/* Where a quantity starts among all values laid end to end, and among the scalars. For the index
+ * `quantity_count`, these are the totals. */
+typedef struct {
+    size_t value, scalar;
+} cv_quantity_place;
+
+static inline cv_quantity_place cv_place_of(const cv_problem *problem, size_t quantity)
+{
+    cv_quantity_place place = {0, 0};
+    for (size_t q = 0; q < quantity; q++) {
+        place.value += cv_quantity_size(&problem->quantities[q]);
+        place.scalar += !problem->quantities[q].axes[0];
+    }
+    return place;
+}
+
+/* The index of a quantity, or `quantity_count` if there is none of that name. */
+static inline size_t cv_find_quantity(const cv_problem *problem, const char *name)
+{
+    size_t q = 0;
+    while (q < problem->quantity_count && strcmp(problem->quantities[q].name, name) != 0)
+        q++;
+    return q;
 }
 
 #endif

@@ -32,13 +32,33 @@ CV_KERNEL double cv_uniform_from_bits(uint64_t bits)
     return cv_from_bits(bits >> 12 | cv_bits(1.0)) - CV_JUST_BELOW_ONE;
 }
 
-CV_KERNEL cv_uniforms cv_uniforms_at(uint64_t seed, uint64_t identity, uint64_t draw)
+/* Independent streams under one seed. Each gives its own meaning to `identity` and `draw`. */
+enum {
+    CV_STREAM_PARTICLE,
+    CV_STREAM_TWIN,   /* the identities of secondaries */
+    CV_STREAM_SOURCE, /* what several source particles share */
+    CV_FIRST_FAMILY_STREAM
+};
+
+CV_KERNEL threefry2x64_ctr_t cv_random_bits(uint64_t seed, uint64_t stream, uint64_t identity,
+                                            uint64_t draw)
 {
     const threefry2x64_ctr_t counter = {{identity, draw}};
-    const threefry2x64_key_t key = {{seed, 0}};
-    const threefry2x64_ctr_t bits = threefry2x64_R(CV_THREEFRY_ROUNDS, counter, key);
+    const threefry2x64_key_t key = {{seed, stream}};
+    return threefry2x64_R(CV_THREEFRY_ROUNDS, counter, key);
+}
+
+CV_KERNEL cv_uniforms cv_uniforms_in(uint64_t seed, uint64_t stream, uint64_t identity,
+                                     uint64_t draw)
+{
+    const threefry2x64_ctr_t bits = cv_random_bits(seed, stream, identity, draw);
     const cv_uniforms u = {cv_uniform_from_bits(bits.v[0]), cv_uniform_from_bits(bits.v[1])};
     return u;
+}
+
+CV_KERNEL cv_uniforms cv_uniforms_at(uint64_t seed, uint64_t identity, uint64_t draw)
+{
+    return cv_uniforms_in(seed, CV_STREAM_PARTICLE, identity, draw);
 }
 
 #endif

@@ -6,12 +6,13 @@
 #ifndef CV_CORE_RUN_H
 #define CV_CORE_RUN_H
 
-#include "core/statistics.h"
+#include "core/estimates.h"
 #include "core/transport.h"
 
-/* Run the problem of `statistics`, which ends up holding every finished batch. `options` gives the
- * progress callback. Sets *seconds to the time taken. */
-convoy_status cv_run_batches(cv_transport *transport, const convoy_options *options,
-                             cv_statistics *statistics, double *seconds, convoy_error *error);
+/* Run a problem, and in step with it its control and reference if it has them. Both arrays are
+ * indexed as in estimates.h, and the statistics end up holding every finished batch. `options`
+ * gives the progress callback. */
+convoy_status cv_run_batches(cv_transport *const *transports, cv_statistics *runs,
+                             const convoy_options *options, convoy_error *error);
 
 #endif

@@ -17,22 +17,25 @@ static void read_precision(cv_reader *reader, cv_node *root, cv_settings *settin
     settings->precision = cv_read_number(
         reader, root, "precision",
         (cv_number_rule){1e-9, 1, CV_REQUIRED, "the relative error at which to stop, as in 1e-3"});
+    const uint64_t group = settings->group_size;
+    uint64_t size =
+        settings->batch_size > LEAST_PRECISION_BATCH ? settings->batch_size : LEAST_PRECISION_BATCH;
+    size = (size + group - 1) / group * group;
+    const double most = fmin(max_histories, (double)size * CV_MAX_BATCHES);
+    const cv_number_rule rule = {(double)group * CV_FIRST_PRECISION_TEST, most, CV_REQUIRED,
+                                 "where a run gives up on its precision: at most a million "
+                                 "batches, whose size is 'histories' / 'batches'"};
+    const uint64_t limit = cv_node_child(root, "max_histories")
+                               ? cv_read_count(reader, root, "max_histories", rule)
+                               : (uint64_t)most;
+    settings->batch_size = least(size, limit / (group * CV_FIRST_PRECISION_TEST) * group);
     settings->longer_batches = 0;
-    if (settings->batch_size < LEAST_PRECISION_BATCH)
-        settings->batch_size = LEAST_PRECISION_BATCH;
-    const double size = (double)settings->batch_size;
-    const double most = fmin(max_histories, size * CV_MAX_BATCHES);
-    const uint64_t limit =
-        cv_read_count(reader, root, "max_histories",
-                      (cv_number_rule){size, most, most,
-                                       "where a run gives up on its precision: from one batch to a "
-                                       "million, and 'histories' / 'batches' sets their size"});
     settings->batches = limit / settings->batch_size;
 }
 
-cv_settings cv_read_settings(cv_reader *reader, cv_node *root)
+cv_settings cv_read_settings(cv_reader *reader, cv_node *root, uint64_t group_size)
 {
-    cv_settings settings = {.title = cv_read_text(reader, root, "title")};
+    cv_settings settings = {.group_size = group_size, .title = cv_read_text(reader, root, "title")};
     const uint64_t histories =
         cv_read_count(reader, root, "histories",
                       (cv_number_rule){1, max_histories, 1e6, "the number of source particles"});
@@ -42,9 +45,10 @@ cv_settings cv_read_settings(cv_reader *reader, cv_node *root)
                                        "the groups of histories that give the error bars"});
     settings.seed = cv_read_count(reader, root, "seed",
                                   (cv_number_rule){0, 0x1p63, 1, "the key of the random numbers"});
-    settings.batches = least(batches, histories);
-    settings.batch_size = histories / settings.batches;
-    settings.longer_batches = histories % settings.batches;
+    const uint64_t groups = (histories + group_size - 1) / group_size;
+    settings.batches = least(batches, groups);
+    settings.batch_size = groups / settings.batches * group_size;
+    settings.longer_batches = groups % settings.batches;
 
     const cv_node *limit = cv_node_child(root, "max_histories");
     if (cv_node_child(root, "precision"))
@@ -57,7 +61,8 @@ cv_settings cv_read_settings(cv_reader *reader, cv_node *root)
 
 uint64_t cv_batch_start(const cv_settings *settings, uint64_t batch)
 {
-    return batch * settings->batch_size + least(batch, settings->longer_batches);
+    return batch * settings->batch_size +
+           least(batch, settings->longer_batches) * settings->group_size;
 }
 
 uint64_t cv_history_limit(const cv_settings *settings)

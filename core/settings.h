@@ -1,8 +1,9 @@
 /* settings.h - the input keys that every family shares, and the batches that they define.
  *
- * A batch is a fixed range of history numbers, set by the input alone. The first `longer_batches`
- * hold one history more than the rest, so that any count divides into exactly the batches asked
- * for.
+ * A batch is a fixed range of history numbers, set by the input alone. It holds whole groups of
+ * histories, which are single histories unless a family says otherwise (ensemble.h). The first
+ * `longer_batches` hold one group more than the rest, so that any count divides into exactly the
+ * batches asked for.
  */
 #ifndef CV_CORE_SETTINGS_H
 #define CV_CORE_SETTINGS_H
@@ -13,20 +14,27 @@
 #define CV_SHARED_KEYS "problem title histories batches seed precision max_histories"
 
 enum {
-    CV_MAX_BATCHES = 1000000
+    CV_MAX_BATCHES = 1000000,
+    CV_FIRST_PRECISION_TEST = 30 /* batches; with fewer, the error estimate is itself too noisy */
 };
+
+/* Where the histories of helping runs start, far past those of any run of 1e15. */
+#define CV_PILOT_HISTORIES ((uint64_t)1 << 61)
+#define CV_REFERENCE_HISTORIES ((uint64_t)1 << 62)
 
 typedef struct {
     const char *title; /* or NULL */
     uint64_t seed;
-    uint64_t batch_size, longer_batches;
+    uint64_t first_history; /* 0, but for a run that helps another and must not share its numbers */
+    uint64_t group_size, batch_size, longer_batches;
     uint64_t batches; /* all of them; or, with a precision, the most that may be run */
     double precision; /* the relative error at which to stop, or 0 */
 } cv_settings;
 
-cv_settings cv_read_settings(cv_reader *reader, cv_node *root);
+/* The histories are rounded up to whole groups. */
+cv_settings cv_read_settings(cv_reader *reader, cv_node *root, uint64_t group_size);
 
-/* The number of the first history of a batch, which is also the number of histories before it. */
+/* The number of histories before a batch. */
 uint64_t cv_batch_start(const cv_settings *settings, uint64_t batch);
 
 /* The most histories that the run may take. */

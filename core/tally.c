@@ -33,6 +33,11 @@ bool cv_tally_has_fault(const cv_tally *tally)
     return tally->view.marks->scored >> CV_FAULT_LAYER & 1;
 }
 
+bool cv_tally_saw_full_store(const cv_tally *tally)
+{
+    return tally->view.marks->scored >> CV_FULL_STORE_MARK & 1;
+}
+
 void cv_tally_drain(cv_tally *from, cv_tally *into, uint32_t first, uint32_t end)
 {
     /* One copy reaches from the first sheet wanted of the first replica to the last of the last. */
@@ -66,11 +71,10 @@ static double layer_unit(uint32_t layer)
     return cv_from_bits(top - ((uint64_t)CV_SCORE_BITS << 52));
 }
 
-void cv_tally_take(cv_tally *tally, uint32_t sheet, double *sums)
+void cv_tally_take(cv_tally *tally, size_t first_bin, size_t bins, double *sums)
 {
     cv_tally_view view = tally->view;
     view.shared = false;
-    const size_t bins = tally->shape.bins;
     memset(sums, 0, bins * sizeof *sums);
     /* The prefix sum of the steps is done with the tally's own exact addition. Its carries land in
      * a higher layer, whose turn is still to come, so steps that cancel leave exactly zero. */
@@ -78,7 +82,7 @@ void cv_tally_take(cv_tally *tally, uint32_t sheet, double *sums)
         if (!layer_is_used(view.marks, layer))
             continue;
         const double unit = layer_unit(layer);
-        size_t word = (size_t)layer * view.layer_stride + sheet * sheet_words(tally);
+        size_t word = (size_t)layer * view.layer_stride + first_bin * CV_WORDS_PER_BIN;
         int64_t steps_before = 0;
         for (size_t bin = 0; bin < bins; bin++, word += CV_WORDS_PER_BIN) {
             if (!(steps_before | view.words[word] | view.words[word + 1]))
@@ -90,4 +94,11 @@ void cv_tally_take(cv_tally *tally, uint32_t sheet, double *sums)
             view.words[word] = view.words[word + 1] = 0;
         }
     }
+}
+
+void cv_tally_score(cv_tally *tally, uint32_t bin, double value)
+{
+    const cv_deposit deposit = cv_deposit_point(&tally->view, 0, (cv_point){bin, value});
+    cv_tally_mark(&tally->view.marks->scored, deposit.mark, false);
+    cv_tally_add(&tally->view, deposit.word[0], (int64_t)deposit.sum[0]);
 }

@@ -29,10 +29,17 @@ void cv_tally_close(cv_tally *tally);
  * one replica. A failure is left in an executor. */
 void cv_tally_drain(cv_tally *from, cv_tally *into, uint32_t first, uint32_t end);
 
-/* Set sums[bin] to the totals of one sheet of a host tally with one replica, and clear it. */
-void cv_tally_take(cv_tally *tally, uint32_t sheet, double *sums);
+/* Move the totals of some bins of a host tally with one replica to `sums`. Bins count from the
+ * start of sheet 0, and the range must hold whole rows of tracks. */
+void cv_tally_take(cv_tally *tally, size_t first_bin, size_t bins, double *sums);
+
+/* Add a score to a host tally that no other thread is using. */
+void cv_tally_score(cv_tally *tally, uint32_t bin, double value);
 
 /* Whether a host tally has been given a score that is NaN or out of range. */
 bool cv_tally_has_fault(const cv_tally *tally);
+
+/* Whether a particle that scored in it ran out of store. */
+bool cv_tally_saw_full_store(const cv_tally *tally);
 
 #endif

@@ -11,19 +11,20 @@
 /* Whole batches of one size, scored in sheets 0, 1, 2 ..., or a part of one batch, in sheet 0. */
 typedef struct {
     uint64_t first_history;
-    uint32_t histories;  /* at most CV_MAX_WAVE */
-    uint32_t batch_size; /* equal to `histories` for a part of a batch */
+    uint32_t histories;                    /* at most CV_MAX_WAVE */
+    uint32_t batch_size;                   /* equal to `histories` for a part of a batch */
+    uint64_t before_in_batch, whole_batch; /* histories before this part, and in all of the batch */
     bool ends_batch;
 } cv_wave;
 
 enum {
-    CV_MAX_WAVE = 1 << 30
+    CV_MAX_WAVE = 1 << 29
 };
 
-/* Called often, on the thread that runs the wave, with the number of its histories that have
- * started. Returning false abandons the wave. */
+/* Called often, on the thread that runs the wave, with roughly how many of its histories have
+ * ended. Returning false abandons the wave. */
 typedef struct {
-    bool (*keep_going)(void *context, uint64_t started);
+    bool (*keep_going)(void *context, uint64_t ended);
     void *context;
 } cv_watch;
 
@@ -34,6 +35,7 @@ struct cv_transport {
                          convoy_error *error);
     cv_tally *tally;     /* on the host, with one replica */
     uint32_t least_wave; /* a shorter wave would leave threads or banks idle */
+    uint32_t most_wave;  /* whole groups, and at most CV_MAX_WAVE */
 };
 
 #endif

@@ -1,7 +1,7 @@
 /* convoy_primitives.h - data-parallel primitives on OpenMP and on CUB/Thrust.
  *
  * Every primitive gives the same bits on every executor, whatever its thread count, vector width
- * or device. They need nothing else from Convoy; docs/primitives.md has a worked example.
+ * or device. They need nothing else from Convoy; examples/index_map.c is a whole program.
  *
  * Memory.  Array arguments, counts and totals included, live in the executor's memory: host memory
  *          for a CPU executor, device memory for a CUDA one. Inputs and outputs must not overlap,
@@ -64,6 +64,7 @@ void *convoy_allocate(convoy_executor *executor, size_t bytes);
 void convoy_release(convoy_executor *executor, void *memory);
 void convoy_upload(convoy_executor *executor, void *to, const void *from_host, size_t bytes);
 void convoy_download(convoy_executor *executor, void *to_host, const void *from, size_t bytes);
+void convoy_copy(convoy_executor *executor, void *to, const void *from, size_t bytes);
 void convoy_clear(convoy_executor *executor, void *memory, size_t bytes);
 
 /* ---- Primitives --------------------------------------------------------------------------- */

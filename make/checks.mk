@@ -9,7 +9,7 @@ PYTEST = CONVOY_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
 # Flags are worked out when make starts, so a target that installs packages then starts it again.
 install_packages = @CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PYTHON='$(PYTHON)' tools/dependencies install $(1)
 
-.PHONY: demo test test-c test-python test-objects validate bench lint format tidy test-environment
+.PHONY: demo test test-c test-python test-objects validate table bench lint format tidy test-environment
 demo:
 	$(call install_packages,build)
 	@$(MAKE) $(BUILD)/convoy
@@ -51,6 +51,9 @@ test-python: all
 validate: test-environment
 	$(PYTEST) test -m statistical --long -s
 
+table: test-environment
+	CONVOY_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python test/benchmark_table.py
+
 $(BUILD)/slab_baseline: bench/slab_baseline.c
 	$(call say,CC)
 	$(Q)$(CC) -O3 -march=native $< -lm -o $@
@@ -59,6 +62,7 @@ bench:
 	$(call install_packages,build)
 	@$(MAKE) all $(BUILD)/slab_baseline
 	$(PYTHON) bench/slab.py $(BUILD)
+	$(PYTHON) bench/methods.py $(BUILD)
 	$(PYTHON) bench/sweep.py $(BUILD)
 	@$(MAKE) bench-python
 

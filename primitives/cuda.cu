@@ -118,6 +118,7 @@ void *allocate(convoy_executor *executor, size_t bytes)
     void *memory = nullptr;
     char action[64];
     snprintf(action, sizeof action, "allocate %zu bytes of device memory", bytes);
+    cv_cuda_stream(executor);
     if (!cv_cuda_ok(executor, cudaMalloc(&memory, bytes), action))
         return nullptr;
     clear(executor, memory, bytes);
@@ -231,11 +232,15 @@ convoy_executor *convoy_executor_open_cuda(int device)
         return nullptr;
     const char *why = nullptr;
     cudaDeviceProp properties;
+    cudaFuncAttributes kernel;
     cudaStream_t stream = nullptr;
+    executor->device = device;
     if (convoy_cuda_device_count(&why) == 0)
         cv_executor_fail(executor, "%s", why);
     else if (cv_cuda_ok(executor, cudaSetDevice(device), "select the device") &&
              cv_cuda_ok(executor, cudaGetDeviceProperties(&properties, device), "query it") &&
+             cv_cuda_ok(executor, cudaFuncGetAttributes(&kernel, stencil_kernel),
+                        "find code for this card; build with its CUDA_ARCH") &&
              cv_cuda_ok(executor, cudaStreamCreate(&stream), "create a stream")) {
         snprintf(executor->name, sizeof executor->name, "%.63s", properties.name);
         executor->stream = stream;

@@ -15,8 +15,10 @@ static inline bool cv_cuda_ok(convoy_executor *executor, cudaError_t status, con
     return status == cudaSuccess;
 }
 
-static inline cudaStream_t cv_cuda_stream(const convoy_executor *executor)
+/* The executor's stream. The current device belongs to the calling thread, so set that too. */
+static inline cudaStream_t cv_cuda_stream(convoy_executor *executor)
 {
+    cv_cuda_ok(executor, cudaSetDevice(executor->device), "select the device");
     return static_cast<cudaStream_t>(executor->stream);
 }
 

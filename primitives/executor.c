@@ -89,17 +89,21 @@ void *cv_scratch_reserve(convoy_executor *executor, cv_scratch *scratch, size_t 
     return scratch->memory;
 }
 
-void convoy_upload(convoy_executor *executor, void *to, const void *from_host, size_t bytes)
+void convoy_copy(convoy_executor *executor, void *to, const void *from, size_t bytes)
 {
     if (healthy(executor) && bytes)
-        executor->ops->copy(executor, to, from_host, bytes);
+        executor->ops->copy(executor, to, from, bytes);
+}
+
+void convoy_upload(convoy_executor *executor, void *to, const void *from_host, size_t bytes)
+{
+    convoy_copy(executor, to, from_host, bytes);
     convoy_executor_wait(executor); /* the caller may now reuse its buffer, pinned or not */
 }
 
 void convoy_download(convoy_executor *executor, void *to_host, const void *from, size_t bytes)
 {
-    if (healthy(executor) && bytes)
-        executor->ops->copy(executor, to_host, from, bytes);
+    convoy_copy(executor, to_host, from, bytes);
     convoy_executor_wait(executor);
 }
 

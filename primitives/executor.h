@@ -62,6 +62,7 @@ struct convoy_executor {
     const cv_executor_ops *ops;
     int threads;          /* CPU */
     convoy_vector vector; /* CPU */
+    int device;           /* CUDA */
     void *stream;         /* CUDA */
     cv_scratch inner;     /* an operation's own, free again when it returns */
     cv_scratch outer;     /* for arrays that must outlive a use of `inner` */

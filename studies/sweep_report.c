@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "api/run.h"
-#include "core/statistics.h"
+#include "core/report.h"
 #include "studies/record.h"
 #include "studies/stack.h"
 
@@ -36,8 +36,11 @@ static cv_bytes blank_record(const cv_problem *problem)
 {
     convoy_result *run = cv_result_new(NULL);
     cv_statistics statistics;
-    if (cv_statistics_open(problem, &statistics, NULL) == CONVOY_OK && run)
-        cv_statistics_report(&statistics, run);
+    cv_estimates estimates = {0};
+    if (cv_statistics_open(problem, &statistics, NULL) == CONVOY_OK &&
+        cv_estimate(&statistics, &estimates, NULL) == CONVOY_OK && run)
+        cv_report_estimates(&estimates, NAN, run);
+    cv_arena_free(&estimates.arena);
     cv_statistics_close(&statistics);
     cv_result_set_text(run, "digest", "");
     return pack(run, "", "");

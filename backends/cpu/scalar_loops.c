@@ -7,6 +7,25 @@ static inline void count_events(const cv_launch *launch, int kind, uint64_t even
     launch->counts->lanes[kind] += events * DOUBLES_PER_VECTOR;
 }
 
+CV_KERNEL bool is_untouched(const void *after, const void *before, size_t width)
+{
+    uint64_t a = 0, b = 0;
+    uint32_t narrow_a, narrow_b;
+    memcpy(&narrow_a, after, sizeof narrow_a);
+    memcpy(&narrow_b, before, sizeof narrow_b);
+    if (width == sizeof a) {
+        memcpy(&a, after, width);
+        memcpy(&b, before, width);
+    }
+    const bool same = width == sizeof a ? a == b : narrow_a == narrow_b;
+    return __builtin_constant_p(same) && same;
+}
+
+/* A compiler drops the store of an untouched field by itself only in straight-line code. */
+#define STORE_IF_TOUCHED(type, name)                        \
+    if (!is_untouched(&p.name, &before.name, sizeof(type))) \
+        name##_column[slot] = p.name;
+
 /* Run a cheap event over its map. Only the fields that it uses are loaded or stored. */
 CV_KERNEL void walk_map(int kind, bool shared, const cv_launch *launch,
                         cv_selection selection COLUMN_PARAMETERS)
@@ -14,6 +33,7 @@ CV_KERNEL void walk_map(int kind, bool shared, const cv_launch *launch,
     const CV_MODEL model = *(const CV_MODEL *)launch->model;
     const uint64_t seed = launch->seed;
     const size_t end = selection_end(selection);
+    const cv_reserves reserves = launch->reserves;
     cv_tally_view tally = launch->tally;
     tally.shared = shared;
     uint32_t marks = 0;
@@ -21,11 +41,14 @@ CV_KERNEL void walk_map(int kind, bool shared, const cv_launch *launch,
         const size_t slot = selection.map[i];
         cv_particle p;
         CV_ALL_FIELDS(CV_LOAD_FIELD)
-        cv_step step = empty_step(seed);
-        marks |= run_and_score(kind, &model, &tally, &p, &step);
-        CV_ALL_FIELDS(CV_STORE_FIELD)
+        const cv_particle before = p;
+        marks |=
+            run_entry(kind, &model, &tally, &reserves, i, &p, step_in_slot(seed, &reserves, slot));
+        CV_ALL_FIELDS(STORE_IF_TOUCHED)
     }
     cv_tally_mark(&tally.marks->scored, marks, shared);
+    if (has_trait(kind, CV_FORKS) && selection.begin == 0)
+        finish_forks(&reserves, selection);
     count_events(launch, kind, end > selection.begin ? end - selection.begin : 0);
 }
 
@@ -60,9 +83,9 @@ CV_KERNEL void follow_slots(const cv_launch *launch, bool shared, cv_selection s
         uint32_t counts[CV_KIND_LIMIT] = {0};
         cv_particle p;
         CV_ALL_FIELDS(LOAD_FROM_BANK)
-        cv_step step = empty_step(seed);
-        for (int i = 0; i < CV_FOLLOW_BUDGET && p.event != CV_FREE; i++)
-            marks |= run_and_score_all(ALL_KINDS, true, &model, &tally, &p, &step, counts);
+        cv_step step = step_in_slot(seed, &launch->reserves, slot);
+        for (int i = 0; i < CV_FOLLOW_BUDGET && (FOLLOWED_KINDS & KIND_BIT(p.event)); i++)
+            marks |= run_and_score_all(FOLLOWED_KINDS, true, &model, &tally, &p, &step, counts);
         CV_ALL_FIELDS(STORE_IN_BANK)
         for (int kind = 1; kind < CV_KIND_LIMIT; kind++)
             count_events(launch, kind, counts[kind]);

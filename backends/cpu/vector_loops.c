@@ -229,21 +229,36 @@ __attribute__((noinline)) static void sweep_births(const cv_launch *launch, uint
     }
 }
 
+static void pop_secondaries(const cv_reserves *reserves, refill_plan plan,
+                            cv_selection selection COLUMN_PARAMETERS)
+{
+    for (size_t i = selection.begin; i < selection.end && i < plan.popped; i++) {
+        const size_t slot = selection.map[i];
+        const cv_particle p = popped_particle(reserves, plan, i);
+        CV_ALL_FIELDS(CV_STORE_FIELD)
+    }
+}
+
 static void birth_kernel(const cv_launch *launch, cv_selection selection)
 {
     const cv_columns *bank = &launch->bank;
-    const uint32_t next = *launch->births.next, count = birth_count(&launch->births, selection);
-    const size_t end = count < selection.end ? count : selection.end;
-    for (size_t i = selection.begin; i < end; i += TILE) {
+    const refill_plan plan = plan_refill(&launch->reserves, &launch->births, selection);
+    if (FOLLOWED_KINDS != ALL_KINDS)
+        pop_secondaries(&launch->reserves, plan, selection COLUMNS_OF_BANK);
+    const size_t filled = (size_t)plan.popped + plan.born;
+    const size_t end = filled < selection.end ? filled : selection.end;
+    for (size_t i = selection.begin > plan.popped ? selection.begin : plan.popped; i < end;
+         i += TILE) {
         const size_t n = tile_length(i, end);
         particle_tile tile;
-        sweep_births(launch, next + (uint32_t)i, n CV_ALL_FIELDS(COLUMN_OF_TILE));
+        sweep_births(launch, plan.before.next + (uint32_t)i - plan.popped,
+                     n CV_ALL_FIELDS(COLUMN_OF_TILE));
         scatter_tile(&tile, selection.map + i, n COLUMNS_OF_BANK);
         launch->counts->events[CV_FREE] += n;
         launch->counts->lanes[CV_FREE] += padded(n);
     }
     if (selection.begin == 0)
-        *launch->births.next_after = next + count;
+        *launch->reserves.cursor_after = plan.after;
 }
 
 const cv_kernels CV_TABLE = CV_KERNEL_TABLE(INSTANCE(follow));

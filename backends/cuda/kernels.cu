@@ -20,6 +20,7 @@ constexpr unsigned block_size = 256, warp_size = 32, whole_warp = 0xffffffff;
 struct arguments {
     CV_MODEL model;
     uint64_t seed;
+    cv_reserves reserves;
     cv_births births;
     cv_tally_view tally;
     cv_event_counts *counts;
@@ -62,33 +63,54 @@ CV_KERNEL void add_counts(uint32_t kinds, const uint32_t *counts, cv_event_count
 
 __global__ __launch_bounds__(block_size) void give_birth(const arguments a COLUMN_PARAMETERS)
 {
-    const uint32_t i = entry_index(a.selection), next = *a.births.next;
-    const uint32_t count = birth_count(&a.births, a.selection);
+    const uint32_t i = entry_index(a.selection);
+    const refill_plan plan = plan_refill(&a.reserves, &a.births, a.selection);
     uint32_t counts[CV_KIND_LIMIT] = {0};
-    if (i < count && i < a.selection.end) {
+    if (i < plan.popped + plan.born && i < a.selection.end) {
         const uint32_t slot = a.selection.map[i];
-        const cv_particle p = newborn(&a.model, empty_step(a.seed), &a.births, next + i);
+        counts[CV_FREE] = FOLLOWED_KINDS == ALL_KINDS || i >= plan.popped;
+        const cv_particle p = counts[CV_FREE] ? newborn(&a.model, empty_step(a.seed), &a.births,
+                                                        plan.before.next + i - plan.popped)
+                                              : popped_particle(&a.reserves, plan, i);
         CV_ALL_FIELDS(CV_STORE_FIELD)
-        counts[CV_FREE] = 1;
     }
     if (i == 0)
-        *a.births.next_after = next + count;
+        *a.reserves.cursor_after = plan.after;
     add_counts(KIND_BIT(CV_FREE), counts, a.counts);
 }
 
-/* Take each selected particle through the events in `kinds`, up to `steps` times over. */
+/* Run one event over its index map. */
+template <int kind>
+__global__ __launch_bounds__(block_size) void walk_map(const arguments a COLUMN_PARAMETERS)
+{
+    const uint32_t i = entry_index(a.selection);
+    uint32_t counts[CV_KIND_LIMIT] = {0};
+    if (i < a.selection.end && i < *a.selection.count) {
+        const uint32_t slot = a.selection.map[i];
+        cv_particle p;
+        CV_ALL_FIELDS(CV_LOAD_FIELD)
+        const uint32_t marks = run_entry(kind, &a.model, &a.tally, &a.reserves, i, &p,
+                                         step_in_slot(a.seed, &a.reserves, slot));
+        CV_ALL_FIELDS(CV_STORE_FIELD)
+        cv_tally_mark(&a.tally.marks->scored, marks, true);
+        counts[kind] = 1;
+    }
+    if (has_trait(kind, CV_FORKS) && i == 0)
+        finish_forks(&a.reserves, a.selection);
+    add_counts(KIND_BIT(kind), counts, a.counts);
+}
+
+/* Take the particle in each slot through the events in `kinds`, up to `steps` times over. */
 template <uint32_t kinds, int steps>
 __global__ __launch_bounds__(block_size) void advance(const arguments a COLUMN_PARAMETERS)
 {
-    const cv_selection &selection = a.selection;
-    const uint32_t i = entry_index(selection);
+    const uint32_t slot = entry_index(a.selection);
     uint32_t counts[CV_KIND_LIMIT] = {0};
-    if (i < selection.end && (!selection.map || i < *selection.count)) {
-        const uint32_t slot = selection.map ? selection.map[i] : i;
+    if (slot < a.selection.end) {
         uint32_t marks = 0;
         cv_particle p;
         CV_ALL_FIELDS(CV_LOAD_FIELD)
-        cv_step step = empty_step(a.seed);
+        cv_step step = step_in_slot(a.seed, &a.reserves, slot);
         for (int round = 0; round < steps && (kinds & KIND_BIT(p.event)); round++)
             marks |= run_and_score_all(kinds, false, &a.model, &a.tally, &p, &step, counts);
         CV_ALL_FIELDS(CV_STORE_FIELD)
@@ -105,6 +127,7 @@ void launch_over(void (*kernel)(const arguments COLUMN_PARAMETERS), const cv_lau
     const cv_columns *bank = &launch->bank;
     arguments a = {*static_cast<const CV_MODEL *>(launch->model),
                    launch->seed,
+                   launch->reserves,
                    launch->births,
                    launch->tally,
                    launch->counts,
@@ -122,7 +145,7 @@ void birth_kernel(const cv_launch *launch, cv_selection selection)
 
 void follow_kernel(const cv_launch *launch, cv_selection selection)
 {
-    launch_over(advance<ALL_KINDS, CV_FOLLOW_BUDGET>, launch, selection);
+    launch_over(advance<FOLLOWED_KINDS, CV_FOLLOW_BUDGET>, launch, selection);
 }
 
 /* Each pass would be a round trip through device memory, so they all run as one, and a particle
@@ -136,7 +159,7 @@ void fused_kernel(const cv_launch *launch, cv_selection selection)
 #define DEFINE_EVENT(kind, function, pass, traits)                          \
     void function##_kernel(const cv_launch *launch, cv_selection selection) \
     {                                                                       \
-        launch_over(advance<KIND_BIT(kind), 1>, launch, selection);         \
+        launch_over(walk_map<kind>, launch, selection);                     \
     }
 CV_EVENTS(DEFINE_EVENT)
 

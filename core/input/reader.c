@@ -123,17 +123,20 @@ static cv_node *find_number(cv_reader *reader, cv_node *mapping, const char *key
     return find_scalar(reader, mapping, key, absent ? fallback.text : NULL, rule.meaning);
 }
 
-static void reject_number(cv_reader *reader, const cv_node *node, const char *kind,
-                          cv_number_rule rule)
+static void reject_number(cv_reader *reader, const cv_node *node, bool whole, cv_number_rule rule)
 {
     double number;
     const char *advice = "";
     if (strchr(node->text, ','))
-        advice = ", with a decimal point and no commas";
+        advice = whole ? ", with no commas" : ", with a decimal point and no commas";
     else if (!cv_parse_number(node->text, &number))
         advice = ", with no unit or other text";
-    cv_reject(reader, node, "%s is '%.60s', but must be a %s from %g to %g%s (%s)",
-              cv_node_path(node).text, node->text, kind, rule.low, rule.high, advice, rule.meaning);
+    cv_word high = {"2^63 - 1"};
+    if (!whole || rule.high < 0x1p63)
+        snprintf(high.text, sizeof high.text, "%g", rule.high);
+    cv_reject(reader, node, "%s is '%.60s', but must be a %snumber from %g to %s%s (%s)",
+              cv_node_path(node).text, node->text, whole ? "whole " : "", rule.low, high.text,
+              advice, rule.meaning);
 }
 
 static void resolve(cv_reader *reader, cv_node *node, cv_word value, bool is_literal)
@@ -143,17 +146,21 @@ static void resolve(cv_reader *reader, cv_node *node, cv_word value, bool is_lit
     node->is_literal = is_literal;
 }
 
-double cv_read_number(cv_reader *reader, cv_node *mapping, const char *key, cv_number_rule rule)
+double cv_read_entry(cv_reader *reader, cv_node *entry, cv_number_rule rule)
 {
-    cv_node *node = find_number(reader, mapping, key, rule);
     double value;
-    if (node && cv_parse_number(node->text, &value) && value >= rule.low && value <= rule.high) {
-        resolve(reader, node, cv_format_number(value), true);
+    if (entry && cv_parse_number(entry->text, &value) && value >= rule.low && value <= rule.high) {
+        resolve(reader, entry, cv_format_number(value), true);
         return value;
     }
-    if (node)
-        reject_number(reader, node, "number", rule);
+    if (entry && is_reading(reader))
+        reject_number(reader, entry, false, rule);
     return rule.low;
+}
+
+double cv_read_number(cv_reader *reader, cv_node *mapping, const char *key, cv_number_rule rule)
+{
+    return cv_read_entry(reader, find_number(reader, mapping, key, rule), rule);
 }
 
 uint64_t cv_read_count(cv_reader *reader, cv_node *mapping, const char *key, cv_number_rule rule)
@@ -169,7 +176,7 @@ uint64_t cv_read_count(cv_reader *reader, cv_node *mapping, const char *key, cv_
         return value;
     }
     if (node)
-        reject_number(reader, node, "whole number", rule);
+        reject_number(reader, node, true, rule);
     return (uint64_t)rule.low;
 }
 
@@ -187,6 +194,17 @@ int cv_read_choice(cv_reader *reader, cv_node *mapping, const char *key, const c
     }
     resolve(reader, node, cv_word_at(choices, index), false);
     return index;
+}
+
+bool cv_read_flag(cv_reader *reader, cv_node *mapping, const char *key, bool fallback)
+{
+    const bool value = cv_read_choice(reader, mapping, key, "false true no yes off on",
+                                      fallback ? "true" : "false") %
+                       2;
+    if (is_reading(reader))
+        resolve(reader, cv_node_child(mapping, key), value ? (cv_word){"true"} : (cv_word){"false"},
+                true);
+    return value;
 }
 
 const char *cv_read_text(cv_reader *reader, cv_node *mapping, const char *key)

@@ -39,12 +39,17 @@ void cv_expect_keys(cv_reader *reader, cv_node *mapping, const char *keys);
 
 double cv_read_number(cv_reader *reader, cv_node *mapping, const char *key, cv_number_rule rule);
 
+/* The same, for an entry of a list. */
+double cv_read_entry(cv_reader *reader, cv_node *entry, cv_number_rule rule);
+
 /* A whole number, exact up to 2^63 - 1. */
 uint64_t cv_read_count(cv_reader *reader, cv_node *mapping, const char *key, cv_number_rule rule);
 
 /* The position of the value in a word list. With a NULL fallback the key is required. */
 int cv_read_choice(cv_reader *reader, cv_node *mapping, const char *key, const char *choices,
                    const char *fallback);
+
+bool cv_read_flag(cv_reader *reader, cv_node *mapping, const char *key, bool fallback);
 
 /* Optional free text; NULL if absent. */
 const char *cv_read_text(cv_reader *reader, cv_node *mapping, const char *key);

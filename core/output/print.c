@@ -132,21 +132,45 @@ static void print_stages(const convoy_result *result, FILE *stream)
                 cv_element_text(convoy_result_find(result, "stage_calls"), i).text);
 }
 
+static bool is_scalar_result(const convoy_result *result, const convoy_array *array)
+{
+    return array->rank == 0 && cv_result_errors(result, array);
+}
+
+static void print_scalars(const convoy_result *result, FILE *stream)
+{
+    size_t width = 0;
+    for (size_t i = 0; i < result->arrays.count; i++) {
+        const size_t length = strlen(cv_name_with_units(result->arrays.items[i]).text);
+        width =
+            is_scalar_result(result, result->arrays.items[i]) && length > width ? length : width;
+    }
+    for (size_t i = 0; i < result->arrays.count; i++) {
+        const convoy_array *mean = result->arrays.items[i];
+        if (!is_scalar_result(result, mean))
+            continue;
+        const double error = cv_array_number(cv_result_errors(result, mean), 0);
+        const double merit =
+            convoy_result_number(result, cv_suffixed(mean->name, CV_MERIT_SUFFIX).text);
+        fprintf(stream, "  %-*s  %-*s %s", (int)width, cv_name_with_units(mean).text, COLUMN_WIDTH,
+                cv_format_estimate(cv_array_number(mean, 0), error).text,
+                or_empty(mean->normalisation));
+        if (isfinite(merit))
+            fprintf(stream, "; figure of merit %.2g/s", merit);
+        fputc('\n', stream);
+    }
+}
+
 void cv_print_run(const convoy_result *result, FILE *stream)
 {
     print_heading(result, stream);
-    for (int tables = 0; tables <= 1; tables++)
-        for (size_t i = 0; i < result->arrays.count; i++) {
-            const convoy_array *means = result->arrays.items[i];
-            const convoy_array *errors = cv_result_errors(result, means);
-            if (errors && tables && means->rank > 0)
-                print_table(result, means, errors, stream);
-            else if (errors && !tables && means->rank == 0)
-                fprintf(
-                    stream, "  %-20s %-*s %s\n", cv_name_with_units(means).text, COLUMN_WIDTH,
-                    cv_format_estimate(cv_array_number(means, 0), cv_array_number(errors, 0)).text,
-                    or_empty(means->normalisation));
-        }
+    print_scalars(result, stream);
+    for (size_t i = 0; i < result->arrays.count; i++) {
+        const convoy_array *means = result->arrays.items[i];
+        const convoy_array *errors = cv_result_errors(result, means);
+        if (errors && means->rank > 0)
+            print_table(result, means, errors, stream);
+    }
     print_stages(result, stream);
 }
 

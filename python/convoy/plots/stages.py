@@ -72,7 +72,7 @@ def draw_population(result: Result, axes: Axes) -> None:
         if (live > 0).any():
             axes.plot(steps + 1, live, color=subject.colour, label=subject.label, lw=1.2)
     axes.set(xscale="log", yscale="log")
-    finish(axes, title_of(result, "population of the first bank"), "step", "live particles")
+    finish(axes, title_of(result, "population of the busiest bank"), "step", "live particles")
 
 
 def stage_panels(result: Result) -> dict[str, list[Panel]]:

@@ -3,4 +3,4 @@
  * A flight then scores in a single bin, at a third of the cost of a track.
  */
 #define SLAB_CELLS_IN_ZONES 1
-#include "events/slab/slab_cls_kernels.h"
+#include "events/stochastic/slab_cls_kernels.h"

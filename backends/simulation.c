@@ -1,0 +1,73 @@
+#include "backends/simulation.h"
+
+#include <omp.h>
+
+#include "core/run.h"
+
+enum {
+    STORE_GROWTH = 8,
+    MAX_STORE_BYTES = 1 << 30
+};
+
+/* A GPU that is there may still be full, busy or too old. `auto` must not fail for that. */
+static convoy_status open_engine(const cv_problem *problem, const convoy_options *options,
+                                 const double *windows, cv_engine **engine, convoy_error *error)
+{
+    const convoy_status status = cv_engine_open(problem, options, windows, engine, error);
+    if (status != CONVOY_FAILED || options->backend != CONVOY_BACKEND_AUTO)
+        return status;
+    cv_engine_close(*engine);
+    convoy_options on_cpu = *options;
+    on_cpu.backend = CONVOY_BACKEND_CPU;
+    return cv_engine_open(problem, &on_cpu, windows, engine, error);
+}
+
+static convoy_status attempt(const convoy_options *options, const double *windows,
+                             cv_simulation *simulation, convoy_error *error)
+{
+    const cv_problem *problem = &simulation->problem;
+    const double start = omp_get_wtime();
+    const cv_problem *problems[CV_MAX_RUNS] = {problem, problem->control, problem->reference};
+    cv_transport *transports[CV_MAX_RUNS] = {NULL};
+    for (size_t i = 0; i < CV_MAX_RUNS && problems[i]; i++) {
+        convoy_status status = cv_statistics_open(problems[i], &simulation->runs[i], error);
+        if (status == CONVOY_OK)
+            status = open_engine(problems[i], options, windows, &simulation->engines[i], error);
+        if (status != CONVOY_OK)
+            return status;
+        transports[i] = cv_engine_transport(simulation->engines[i]);
+    }
+    simulation->setup_seconds = omp_get_wtime() - start;
+    const convoy_status status = cv_run_batches(transports, simulation->runs, options, error);
+    simulation->transport_seconds = omp_get_wtime() - start - simulation->setup_seconds;
+    if (status != CONVOY_OK && (status != CONVOY_STOPPED || simulation->runs->batches == 0))
+        return status;
+    return cv_estimate(simulation->runs, &simulation->estimates, error) == CONVOY_OK
+               ? status
+               : CONVOY_FAILED;
+}
+
+convoy_status cv_simulate(const cv_problem *problem, const convoy_options *options,
+                          const double *windows, cv_simulation *simulation, convoy_error *error)
+{
+    for (uint32_t bytes = problem->store_bytes;; bytes *= STORE_GROWTH) {
+        *simulation = (cv_simulation){.problem = *problem};
+        simulation->problem.store_bytes = bytes;
+        const convoy_status status = attempt(options, windows, simulation, error);
+        /* A run that failed after starting has a tally to ask. */
+        if (status != CONVOY_FAILED || simulation->transport_seconds == 0 ||
+            bytes > MAX_STORE_BYTES / STORE_GROWTH ||
+            !cv_tally_saw_full_store(cv_engine_transport(simulation->engines[CV_MAIN_RUN])->tally))
+            return status;
+        cv_simulation_close(simulation);
+    }
+}
+
+void cv_simulation_close(cv_simulation *simulation)
+{
+    cv_arena_free(&simulation->estimates.arena);
+    for (size_t i = 0; i < CV_MAX_RUNS; i++) {
+        cv_engine_close(simulation->engines[i]);
+        cv_statistics_close(&simulation->runs[i]);
+    }
+}

@@ -1,0 +1,23 @@
+/* simulation.h - run one problem, with its control variate if it has one, down to its estimates. */
+#ifndef CV_BACKENDS_SIMULATION_H
+#define CV_BACKENDS_SIMULATION_H
+
+#include "backends/engine.h"
+#include "core/estimates.h"
+
+/* A problem's engine and statistics, then those of its control and reference (estimates.h). */
+typedef struct {
+    cv_problem problem; /* a shallow copy, whose stores may have grown */
+    cv_engine *engines[CV_MAX_RUNS];
+    cv_statistics runs[CV_MAX_RUNS];
+    cv_estimates estimates; /* of the finished batches, if there are any */
+    double setup_seconds, transport_seconds;
+} cv_simulation;
+
+/* Run a problem with the given target weights, or with its own if those are NULL. After
+ * CONVOY_STOPPED there may be estimates too. Close the simulation even if this fails. */
+convoy_status cv_simulate(const cv_problem *problem, const convoy_options *options,
+                          const double *windows, cv_simulation *simulation, convoy_error *error);
+void cv_simulation_close(cv_simulation *simulation);
+
+#endif

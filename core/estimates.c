@@ -1,0 +1,146 @@
+#include "core/estimates.h"
+
+#include "core/error.h"
+
+enum {
+    LEAST_BATCHES_TO_FIT = 10
+};
+
+static double standard_error(const cv_statistics *s, double squares)
+{
+    return s->batches < 2 ? NAN : sqrt(squares / ((double)(s->batches - 1) * (double)s->histories));
+}
+
+static double batch_size(const cv_statistics *s, uint64_t batch)
+{
+    const cv_settings *settings = &s->problem->settings;
+    return (double)(cv_batch_start(settings, batch + 1) - cv_batch_start(settings, batch));
+}
+
+/* Give a scalar quantity new batch values, and the mean and error that follow from them. */
+static void adopt(cv_estimates *e, size_t quantity, const double *values)
+{
+    const cv_statistics *s = e->statistics;
+    double total = 0, squares = 0;
+    for (uint64_t b = 0; b < s->batches; b++)
+        total += batch_size(s, b) * values[b];
+    const double mean = total / (double)s->histories;
+    for (uint64_t b = 0; b < s->batches; b++)
+        squares += batch_size(s, b) * (values[b] - mean) * (values[b] - mean);
+    const size_t value = cv_place_of(s->problem, quantity).value;
+    e->means[value] = mean;
+    e->errors[value] = standard_error(s, squares);
+    e->batch_values[quantity] = values;
+}
+
+/* The variance is the mean product of halves less the squared mean m^2, linearised about m. The
+ * square of an estimated mean is too large by that mean's own variance, which is added back. */
+static void derive_variance(cv_estimates *e, size_t quantity, double *values)
+{
+    const cv_problem *problem = e->statistics->problem;
+    const size_t of = problem->quantities[quantity].of, value = cv_place_of(problem, of).value;
+    const double *products = e->batch_values[quantity], *means = e->batch_values[of];
+    const double m = e->means[value], error = e->errors[value];
+    for (uint64_t b = 0; b < e->statistics->batches; b++)
+        values[b] = (products[b] - m * means[b]) - m * (means[b] - m) + error * error;
+    adopt(e, quantity, values);
+}
+
+/* The root of the variance just before it. Near zero the slope of the root is held to what the
+ * variance's error allows, so that the error stays finite. */
+static void derive_deviation(cv_estimates *e, size_t quantity, double *values)
+{
+    const size_t value = cv_place_of(e->statistics->problem, quantity).value;
+    const double variance = e->means[value - 1], deviation = sqrt(cv_max(0, variance));
+    const double run = cv_max(2 * deviation, sqrt(e->errors[value - 1]));
+    for (uint64_t b = 0; b < e->statistics->batches; b++)
+        values[b] = deviation + (run > 0 ? (e->batch_values[quantity - 1][b] - variance) / run : 0);
+    adopt(e, quantity, values);
+    e->means[value] = deviation;
+}
+
+/* Subtract a multiple of (control - reference), whose expectation is zero. Each batch's multiple is
+ * the regression slope of all the other batches, so that it brings no bias (the splitting estimator
+ * of Avramidis and Wilson, 1993). */
+static void apply_control(cv_estimates *e, const cv_statistics *runs, size_t quantity,
+                          double *values)
+{
+    const size_t theirs = cv_find_quantity(runs[CV_CONTROL_RUN].problem,
+                                           e->statistics->problem->quantities[quantity].name);
+    const double *control = cv_statistics_batches(&runs[CV_CONTROL_RUN], theirs);
+    const double *reference = cv_statistics_batches(&runs[CV_REFERENCE_RUN], theirs);
+    const double *y = e->batch_values[quantity], n = (double)e->statistics->batches;
+    const double centre = e->means[cv_place_of(e->statistics->problem, quantity).value];
+    double sum_d = 0, sum_dd = 0, sum_dy = 0, sum_y = 0;
+    for (uint64_t b = 0; b < e->statistics->batches; b++) {
+        const double d = values[b] = control[b] - reference[b];
+        sum_d += d;
+        sum_dd += d * d;
+        sum_dy += d * (y[b] - centre);
+        sum_y += y[b] - centre;
+    }
+    for (uint64_t b = 0; b < e->statistics->batches; b++) {
+        const double d = values[b], own_y = y[b] - centre, others_dd = sum_dd - d * d;
+        const double others_dy = (sum_dy - d * own_y) - (sum_d - d) * (sum_y - own_y) / (n - 1);
+        const double slope = others_dd > 1e-9 * sum_dd ? others_dy / others_dd : 0;
+        values[b] = y[b] - slope * d;
+        e->control_coefficient[quantity] += slope / n;
+    }
+    adopt(e, quantity, values);
+}
+
+static double *new_batch_values(cv_estimates *e)
+{
+    return cv_arena_array(&e->arena, e->statistics->batches, sizeof(double));
+}
+
+/* The spreads come first, since they need their quantities' own batches. */
+static void derive_scalars(cv_estimates *e, const cv_statistics *runs)
+{
+    const cv_problem *problem = runs->problem;
+    for (size_t q = 0; q < problem->quantity_count && !e->arena.failed; q++) {
+        const cv_role role = problem->quantities[q].role;
+        double *values = role >= CV_ENSEMBLE_VARIANCE ? new_batch_values(e) : NULL;
+        if (values)
+            (role == CV_ENSEMBLE_VARIANCE ? derive_variance : derive_deviation)(e, q, values);
+    }
+    const bool controlled = problem->control && runs->batches >= LEAST_BATCHES_TO_FIT;
+    for (size_t q = 0; controlled && q < problem->quantity_count; q++) {
+        double *values = problem->quantities[q].role == CV_MAIN ? new_batch_values(e) : NULL;
+        if (values)
+            apply_control(e, runs, q, values);
+    }
+}
+
+convoy_status cv_estimate(const cv_statistics *runs, cv_estimates *estimates, convoy_error *error)
+{
+    cv_estimates *e = estimates;
+    *e = (cv_estimates){.statistics = runs};
+    e->means = cv_arena_array(&e->arena, runs->values, sizeof(double));
+    e->errors = cv_arena_array(&e->arena, runs->values, sizeof(double));
+    if (!e->means || !e->errors)
+        return cv_out_of_memory(error);
+    for (size_t value = 0; value < runs->values; value++) {
+        e->means[value] = runs->totals[value] / (double)runs->histories;
+        e->errors[value] = standard_error(runs, runs->squares[value]);
+    }
+    for (size_t q = 0; q < runs->problem->quantity_count; q++)
+        e->batch_values[q] = cv_statistics_batches(runs, q);
+    derive_scalars(e, runs);
+    return e->arena.failed ? cv_out_of_memory(error) : CONVOY_OK;
+}
+
+double cv_worst_error(const cv_estimates *estimates, const char **name)
+{
+    const cv_problem *problem = estimates->statistics->problem;
+    double worst = 0;
+    for (size_t q = 0; q < problem->quantity_count; q++) {
+        const size_t value = cv_place_of(problem, q).value;
+        const double relative = estimates->errors[value] / fabs(estimates->means[value]);
+        if (problem->quantities[q].role == CV_MAIN && !(relative <= worst)) {
+            worst = isnan(relative) ? INFINITY : relative;
+            *name = problem->quantities[q].name;
+        }
+    }
+    return worst;
+}

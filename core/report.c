@@ -1,0 +1,122 @@
+#include "core/report.h"
+
+#include <endian.h>
+#include <inttypes.h>
+
+#include "core/hash.h"
+#include "core/output/result.h"
+
+static uint64_t hash_in(uint64_t hash, double value)
+{
+    const uint64_t bits = htole64(isnan(value) ? UINT64_MAX : cv_bits(value));
+    return cv_hash(hash, &bits, sizeof bits);
+}
+
+static void report_digest(const cv_estimates *e, convoy_result *result)
+{
+    uint64_t hash = CV_EMPTY_HASH;
+    for (size_t value = 0; value < e->statistics->values; value++)
+        hash = hash_in(hash_in(hash, e->means[value]), e->errors[value]);
+    cv_word digest;
+    snprintf(digest.text, sizeof digest.text, "%016" PRIx64, hash);
+    cv_result_set_text(result, "digest", digest.text);
+}
+
+static void report_axis(const cv_axis *axis, convoy_result *result)
+{
+    if (convoy_result_find(result, axis->name))
+        return;
+    if (!axis->edges) {
+        cv_result_add_index(result, axis->name, axis->size, axis->description);
+        return;
+    }
+    double *centres =
+        cv_result_add(result, cv_vector(axis->name, CONVOY_DOUBLE, axis->name, axis->size, NULL,
+                                        axis->units, axis->description));
+    for (size_t i = 0; centres && i < axis->size; i++)
+        centres[i] = (axis->edges[i] + axis->edges[i + 1]) / 2;
+    const cv_phrase edges = cv_suffixed(axis->name, "_edges");
+    cv_result_add(result, cv_vector(edges.text, CONVOY_DOUBLE, edges.text, axis->size + 1,
+                                    axis->edges, axis->units, "bin edges"));
+}
+
+static void report_quantity(const cv_estimates *e, const cv_quantity *quantity, size_t first,
+                            convoy_result *result)
+{
+    convoy_array array = {.name = quantity->name,
+                          .units = quantity->units,
+                          .description = quantity->description,
+                          .normalisation = quantity->normalisation};
+    for (; array.rank < CV_MAX_AXES && quantity->axes[array.rank]; array.rank++) {
+        const cv_axis *axis = quantity->axes[array.rank];
+        report_axis(axis, result);
+        array.dimensions[array.rank] = axis->name;
+        array.shape[array.rank] = axis->size;
+    }
+    array.data = e->means + first;
+    cv_result_add(result, array);
+    const cv_phrase name = cv_suffixed(quantity->name, CV_STDERR_SUFFIX);
+    const cv_phrase description = cv_suffixed("standard error of ", quantity->name);
+    array.name = name.text;
+    array.description = description.text;
+    array.data = e->errors + first;
+    cv_result_add(result, array);
+}
+
+static void report_batches(const cv_estimates *e, convoy_result *result)
+{
+    const cv_problem *problem = e->statistics->problem;
+    const uint64_t batches = e->statistics->batches;
+    cv_result_add_index(result, "batch", batches, "batch number");
+    int64_t *sizes =
+        cv_result_add(result, cv_vector("batch_histories", CONVOY_INTEGER, "batch", batches, NULL,
+                                        "1", "histories in each batch"));
+    for (uint64_t b = 0; sizes && b < batches; b++)
+        sizes[b] = (int64_t)(cv_batch_start(&problem->settings, b + 1) -
+                             cv_batch_start(&problem->settings, b));
+    for (size_t q = 0; q < problem->quantity_count; q++) {
+        const cv_quantity *quantity = &problem->quantities[q];
+        if (!quantity->axes[0])
+            cv_result_add(result,
+                          cv_vector(cv_suffixed(quantity->name, CV_BATCHES_SUFFIX).text,
+                                    CONVOY_DOUBLE, "batch", batches, e->batch_values[q],
+                                    quantity->units,
+                                    cv_suffixed("each batch's mean of ", quantity->name).text));
+    }
+}
+
+static void report_scalar(convoy_result *result, const cv_quantity *of, const char *suffix,
+                          double value, const char *units, const char *description)
+{
+    const cv_phrase name = cv_suffixed(of->name, suffix);
+    cv_result_add(
+        result, (convoy_array){
+                    .name = name.text, .data = &value, .units = units, .description = description});
+}
+
+static void report_efficiency(const cv_estimates *e, double seconds, convoy_result *result)
+{
+    const cv_problem *problem = e->statistics->problem;
+    for (size_t q = 0; q < problem->quantity_count; q++) {
+        const cv_quantity *quantity = &problem->quantities[q];
+        if (quantity->role != CV_MAIN)
+            continue;
+        const size_t value = cv_place_of(problem, q).value;
+        const double relative = e->errors[value] / e->means[value];
+        report_scalar(result, quantity, CV_MERIT_SUFFIX, 1 / (relative * relative * seconds), "s-1",
+                      "1 / (relative variance x time)");
+        if (problem->control)
+            report_scalar(result, quantity, "_control_coefficient", e->control_coefficient[q], "1",
+                          "the multiple of the control variate that was subtracted");
+    }
+}
+
+void cv_report_estimates(const cv_estimates *estimates, double seconds, convoy_result *result)
+{
+    const cv_problem *problem = estimates->statistics->problem;
+    report_digest(estimates, result);
+    for (size_t q = 0; q < problem->quantity_count; q++)
+        report_quantity(estimates, &problem->quantities[q], cv_place_of(problem, q).value, result);
+    report_batches(estimates, result);
+    report_efficiency(estimates, seconds, result);
+}

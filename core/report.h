@@ -1,0 +1,14 @@
+/* report.h - put a run's estimates into its result. */
+#ifndef CV_CORE_REPORT_H
+#define CV_CORE_REPORT_H
+
+#include "core/estimates.h"
+
+/* Add the quantities, with their errors, axes, batches, figures of merit and digest. `seconds` is
+ * all the time that they took. */
+void cv_report_estimates(const cv_estimates *estimates, double seconds, convoy_result *result);
+
+/* Warn of each watched quantity whose error estimate cannot be trusted. */
+void cv_warn_of_weak_errors(const cv_estimates *estimates, convoy_result *result);
+
+#endif
