@@ -20,11 +20,14 @@ def output_of(command: Sequence[object], text: str | None = None) -> dict[str, A
     return output
 
 
-def convoy_rate(build: Path, problem: dict[str, Any], *options: object) -> Measure:
-    """Histories per second, on one thread of the CPU unless the options say otherwise."""
+def convoy_output(build: Path, problem: dict[str, Any], *options: object) -> dict[str, Any]:
+    """A run on one thread of the CPU, unless the options say otherwise."""
     command = [build / "convoy", "run", "/dev/stdin", "--json", "--no-output", "--backend", "cpu"]
-    command += ["--threads", "1", *map(str, options)]
-    return lambda: float(output_of(command, json.dumps(problem))["histories_per_second"])
+    return output_of([*command, "--threads", 1, *options], json.dumps(problem))
+
+
+def convoy_rate(build: Path, problem: dict[str, Any], *options: object) -> Measure:
+    return lambda: float(convoy_output(build, problem, *options)["histories_per_second"])
 
 
 def heading(title: str) -> None:

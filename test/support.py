@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("CONVOY_BUILD", ROOT / "build"))
 PROGRAM = BUILD / "convoy"
 CASE_1A = ROOT / "examples/case1a.yaml"
+SCALARS = ("reflection", "transmission", "absorption")
 SCHEDULERS = ["history", "event", "event-classic", "hybrid"]
 
 
@@ -39,6 +40,19 @@ def run(problem, *arguments, **options):
         options["input"], problem = json.dumps(problem), "/dev/stdin"
     done = convoy("run", problem, "--json", "--no-output", *arguments, **options)
     return json.loads(done.stdout)
+
+
+def peak_megabytes(problem, *arguments):
+    """ru_maxrss would count the Python process that the run was forked from."""
+    Path("measured.json").write_text(json.dumps(problem))
+    command = [PROGRAM, "run", "measured.json", *map(str, arguments)]
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    kilobytes = 0
+    while child.poll() is None:
+        _, found, rest = Path(f"/proc/{child.pid}/status").read_text().partition("VmHWM:")
+        kilobytes = int(rest.split()[0]) if found else kilobytes
+    assert child.returncode == 0 and kilobytes > 0
+    return kilobytes / 1000
 
 
 def slab(materials, **keys):
@@ -68,3 +82,35 @@ def assert_consistent(z, batches=100):
     z = np.concatenate([np.ravel(part) for part in z])
     limit = stats.t.isf(0.5e-4 / z.size, batches - 1)
     assert np.abs(z).max() < limit, f"a deviation of {np.abs(z).max():.1f} standard errors"
+
+
+def deviations(results, exact):
+    """The z scores of a slab's results, for each that an exact solution has."""
+    if "flux0" in exact:
+        exact = {**exact, "material_flux": [exact["flux0"], exact["flux1"]]}
+    return [z_scores(results[name], exact[name]) for name in results if name in exact]
+
+
+def tabulated(row):
+    """A row of exact.csv, in the form that lp_exact gives."""
+    exact = {name: float(row[name]) for name in SCALARS}
+    for name in ("flux", "flux0", "flux1"):
+        exact[name] = [float(row[f"{name}_{zone}"]) for zone in range(10)]
+    return exact
+
+
+def assert_agree(first, second, names=(*SCALARS, "flux")):
+    """Two independent runs of one physical problem."""
+    assert_consistent([z_scores(first[n], second[n]["mean"], second[n]["stderr"]) for n in names])
+
+
+def mixture(totals, ratios, fractions, correlation_length, thickness, **each):
+    """A region's keys. Each further keyword gives one value for every material."""
+    columns = {"total": totals, "scattering_ratio": ratios, "fraction": fractions, **each}
+    rows = zip(*columns.values(), strict=True)
+    materials = [dict(zip(columns, row, strict=True)) for row in rows]
+    return {
+        "thickness": thickness,
+        "correlation_length": correlation_length,
+        "materials": materials,
+    }

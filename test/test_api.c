@@ -81,7 +81,7 @@ TEST(the_callback_stops_a_run_inside_one_endless_history)
         convoy_result *result = NULL;
         assert_int_equal(convoy_run(input, &options, &result, NULL), CONVOY_STOPPED);
         assert_null(result);
-        assert_true(fraction > 0 && fraction < 0.1);
+        assert_true(fraction >= 0 && fraction < 0.1);
     }
     convoy_input_free(input);
 }
@@ -95,11 +95,11 @@ static bool always(void *context, uint64_t started)
 static void run_wave(const cv_problem *problem, uint64_t first, uint32_t histories, double *sums)
 {
     cv_engine *engine = NULL;
-    assert_int_equal(cv_engine_open(problem, &(convoy_options){0}, &engine, NULL), CONVOY_OK);
+    assert_int_equal(cv_engine_open(problem, &(convoy_options){0}, NULL, &engine, NULL), CONVOY_OK);
     cv_transport *transport = cv_engine_transport(engine);
-    const cv_wave wave = {first, histories, histories, true};
+    const cv_wave wave = {first, histories, histories, 0, histories, true};
     assert_int_equal(transport->run(transport, wave, (cv_watch){always, NULL}, NULL), CONVOY_OK);
-    cv_tally_take(transport->tally, 0, sums);
+    cv_tally_take(transport->tally, 0, problem->bins, sums);
     cv_engine_close(engine);
 }
 

@@ -5,12 +5,61 @@ import os
 from pathlib import Path
 
 import pytest
-from support import CASE_1A, SCHEDULERS, convoy, run, slab
+from support import CASE_1A, SCHEDULERS, convoy, mixture, run, slab
 
 PROBLEMS = {
     "tracks": slab("1a", thickness=10, zones=100, histories=20_011),
     "cells": slab("2c", thickness=3, cells=20, zones=5, source="interior", histories=12_345),
     "mirror": slab("3b", thickness=1, cells=3, zones=7, right="reflecting", histories=9_000),
+    "splitting": slab(
+        "1c",
+        thickness=15,
+        histories=300,
+        batches=10,
+        variance_reduction={"importances": [1, 3, 9, 20, 70, 50]},
+    ),
+    "automatic windows": slab(
+        "3a",
+        method="algorithm-c",
+        thickness=1,
+        histories=2000,
+        variance_reduction={
+            "weight_windows": "auto",
+            "implicit_capture": True,
+            "source_sampling": "stratified",
+        },
+    ),
+    "lrp": slab("1a", method="lrp", thickness=3, source="interior", histories=5000),
+    "realizations": slab("2c", method="realizations", thickness=10, histories=7700, batches=10),
+    "control": slab(
+        "1a",
+        method="realizations",
+        thickness=2,
+        histories=3000,
+        histories_per_realization=6,
+        batches=12,
+        variance_reduction={"control": "lrp", "source_sampling": "antithetic"},
+    ),
+    "cops": slab("1c", method="cops", thickness=2, histories=3000, cops_memory=20),
+    "regions": {
+        "problem": "stochastic-slab",
+        "method": "cops",
+        "histories": 2000,
+        "cops_memory": 30,
+        "regions": [
+            mixture([1, 0, 3], [0.9, 0, 1], [0.2, 0.3, 0.5], 0.2, 1),
+            mixture([2], [0.5], [1], 1, 0.5, scattering=["henyey-greenstein"], mean_cosine=[0.7]),
+        ],
+    },
+    "box": slab(
+        "2c",
+        problem="stochastic-box",
+        method="realizations",
+        thickness=4,
+        histories=1500,
+        histories_per_realization=10,
+        variance_reduction={"weight_windows": [0.5, 0.1, 0.02]},
+    ),
     "long batches": slab("1b", thickness=0.1, histories=300_001, batches=3),
 }
 

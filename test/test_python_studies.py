@@ -103,7 +103,7 @@ def test_a_comparison_is_saved_when_asked():
 
 def test_none_removes_a_key():
     stored = small_run(precision=0.5).input
-    again = convoy.run(stored, precision=None, set={"max_histories": None})
+    again = convoy.run(stored, precision=None)
     assert again.digest == small_run().digest
     swept = small_sweep({"precision": [None, 0.5]})
     assert swept.precision.tolist() == ["null", "0.5"] and swept.point_digest[0] == again.digest

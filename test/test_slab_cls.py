@@ -1,28 +1,23 @@
 """Chord length sampling against exact solutions of the Levermore-Pomraning equations."""
 
-import subprocess
-from pathlib import Path
-
 import numpy as np
 import pytest
 from reference.lp_exact import CASES, lp_exact
 from scipy import special, stats
-from support import CASE_1A, PROGRAM, assert_consistent, reference_rows, run, slab, z_scores
+from support import (
+    CASE_1A,
+    SCALARS,
+    assert_consistent,
+    deviations,
+    peak_megabytes,
+    reference_rows,
+    run,
+    slab,
+    tabulated,
+    z_scores,
+)
 
 pytestmark = pytest.mark.statistical
-SCALARS = ("reflection", "transmission", "absorption")
-
-
-def deviations(results, exact):
-    z = [z_scores(results[name], exact[name]) for name in (*SCALARS, "flux")]
-    return [*z, z_scores(results["material_flux"], [exact["flux0"], exact["flux1"]])]
-
-
-def tabulated(row):
-    exact = {name: float(row[name]) for name in SCALARS}
-    for name in ("flux", "flux0", "flux1"):
-        exact[name] = [float(row[f"{name}_{zone}"]) for zone in range(10)]
-    return exact
 
 
 @pytest.mark.parametrize("source", ["incident", "interior"])
@@ -133,11 +128,5 @@ def test_counts_past_32_bits():
 
 @pytest.mark.uninstrumented
 def test_memory_stays_under_100_mb(effort):
-    command = [PROGRAM, "run", CASE_1A, "-n", str(3_000_000 * effort), "--batches", "100000"]
-    child = subprocess.Popen([*command, "--threads", "2"], stdout=subprocess.DEVNULL)
-    # ru_maxrss would count the Python process that the child was forked from.
-    peak_kb = 0
-    while child.poll() is None:
-        _, found, rest = Path(f"/proc/{child.pid}/status").read_text().partition("VmHWM:")
-        peak_kb = int(rest.split()[0]) if found else peak_kb
-    assert child.returncode == 0 and 0 < peak_kb < 100_000
+    options = ["-n", 3_000_000 * effort, "--batches", 100_000, "--threads", 2]
+    assert peak_megabytes(slab("1a", thickness=10, zones=100), *options) < 100

@@ -1,13 +1,11 @@
 /* The slab's events, in corners that a run reaches too seldom to test. */
 #include "test/testing.h"
 
-#include "events/slab/slab_cls_kernels.h"
+#include "events/stochastic/slab_cls_kernels.h"
 
 static slab_model void_and_scatterer(void)
 {
-    return (slab_model){.total = {0, 2},
-                        .switching = {1, 1},
-                        .cosine_scale = {0, 1},
+    return (slab_model){.pair = {{.switching = 1}, {.total = 2, .switching = 1, .cosine_scale = 1}},
                         .zones_per_cell = 2.5 * CV_JUST_BELOW_ONE,
                         .zone_width = 0.4,
                         .cells = 4,

@@ -14,6 +14,7 @@ from support import CASE_1A, PROGRAM, convoy, refusal
 QUICK = ["sweep", CASE_1A, "--vary", "histories=100,200,300", "-o", "out.h5"]
 ENDLESS = ["sweep", CASE_1A, "--vary", "histories=100,200,300,1e13", "--threads", "2"]
 TIMINGS = ["point_setup_seconds", "point_transport_seconds", "point_histories_per_second"]
+TIMINGS += [f"{name}_figure_of_merit" for name in ("reflection", "transmission", "absorption")]
 
 
 @contextlib.contextmanager

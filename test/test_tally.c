@@ -29,11 +29,6 @@ static void add(cv_tally *tally, cv_deposit deposit)
     }
 }
 
-static void add_point(cv_tally *tally, uint32_t bin, double value)
-{
-    add(tally, cv_deposit_point(&tally->view, 0, (cv_point){bin, value}));
-}
-
 static cv_track track_of(double from, double to, double weight)
 {
     return (cv_track){0, from, to, fabs(to - from) * weight, to < from ? -weight : weight};
@@ -46,14 +41,14 @@ TEST(huge_and_tiny_scores_both_come_out_right)
     cv_tally tally = open_tally();
     for (int i = 0; i < repeats; i++)
         for (uint32_t bin = 0; bin < COUNT(values); bin++)
-            add_point(&tally, bin, values[bin]);
+            cv_tally_score(&tally, bin, values[bin]);
     assert_int_not_equal(tally.view.marks->carried, 0);
     assert_false(cv_tally_has_fault(&tally));
     double sums[BINS];
-    cv_tally_take(&tally, 0, sums);
+    cv_tally_take(&tally, 0, BINS, sums);
     for (size_t bin = 0; bin < COUNT(values); bin++)
         assert_close(sums[bin] / repeats / values[bin], 1, 0x1p-34);
-    cv_tally_take(&tally, 0, sums);
+    cv_tally_take(&tally, 0, BINS, sums);
     assert_true(sums[0] == 0);
     close_tally(&tally);
 }
@@ -63,9 +58,9 @@ TEST(a_score_out_of_range_is_a_fault)
     const double values[] = {NAN, INFINITY, 1e25, -1e25, 1e-110};
     for (size_t i = 0; i < COUNT(values); i++) {
         cv_tally tally = open_tally();
-        add_point(&tally, 0, 0);
+        cv_tally_score(&tally, 0, 0);
         assert_false(cv_tally_has_fault(&tally));
-        add_point(&tally, 0, values[i]);
+        cv_tally_score(&tally, 0, values[i]);
         assert_true(cv_tally_has_fault(&tally));
         close_tally(&tally);
     }
@@ -81,7 +76,7 @@ TEST(a_track_scores_its_overlap_with_each_bin)
             ends[end] = i % (3 + end) ? BINS * next_uniform(&draws) : next_below(&draws, BINS);
         const double weight = ldexp(1 + next_uniform(&draws), i % 120 - 60);
         add(&tally, cv_deposit_track(&tally.view, 0, track_of(ends[0], ends[1], weight)));
-        cv_tally_take(&tally, 0, sums);
+        cv_tally_take(&tally, 0, BINS, sums);
         for (int bin = 0; bin < BINS; bin++) {
             const double overlap =
                 fmin(fmax(ends[0], ends[1]), bin + 1) - fmax(fmin(ends[0], ends[1]), bin);
@@ -102,7 +97,7 @@ TEST(heavy_tracks_leave_nothing_in_the_bins_behind_them)
     add(&tally, cv_deposit_track(&tally.view, 0, track_of(12, 14.5, 1e-25)));
     assert_int_not_equal(tally.view.marks->carried, 0);
     double sums[BINS];
-    cv_tally_take(&tally, 0, sums);
+    cv_tally_take(&tally, 0, BINS, sums);
     assert_true(sums[1] == 300000 * 0x1.fp48 && sums[11] == 0 && sums[15] == 0);
     assert_close(sums[13], 1e-25, 1e-35);
     close_tally(&tally);
@@ -137,7 +132,7 @@ TEST(every_order_and_path_gives_the_same_bits)
     double sums[COUNT(ways)][BINS];
     for (size_t way = 0; way < COUNT(ways); way++) {
         assert_int_not_equal(ways[way].view.marks->carried, 0);
-        cv_tally_take(&ways[way], 0, sums[way]);
+        cv_tally_take(&ways[way], 0, BINS, sums[way]);
         assert_memory_equal(sums[way], sums[0], sizeof sums[0]);
         close_tally(&ways[way]);
     }
