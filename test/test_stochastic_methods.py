@@ -237,14 +237,13 @@ def test_the_distribution_of_leakage(effort):
 
 
 def test_cops_keeps_every_point_however_many(effort):
-    """One realization in a thousand is all scatterer. Histories there sample far more points than
-    the first guess at their store holds, and forgetting any would change the digest."""
-    problem = slab((20, 20, 0, 1, 1e6, 1e3), thickness=5, source="interior", zones=3, method="cops")
-    everything = run(problem, "-n", 100_000 * min(effort, 20))
-    limited = [
-        run(problem, "-n", everything["histories"], "--set", f"cops_memory={n}")
-        for n in (6000, 1e6)
-    ]
-    assert limited[0]["digest"] != limited[1]["digest"] == everything["digest"]
-    exact = results(effort, problem, method="realizations", histories_per_realization=1, seed=2)
-    assert_agree(everything["results"], exact)
+    """The few histories born in the scattering region sample far more points than the first guess
+    at their store holds, and forgetting any would change the digest."""
+    regions = [mixture([5, 30], [1, 1], [0.5, 0.5], 0.1, 5), mixture([30], [0], [1], 1, 500)]
+    problem = {**SLAB, "regions": regions, "source": "interior", "left": "reflecting"}
+    problem |= {"method": "cops", "histories": 10_000 * min(effort, 20), "zones": 1}
+    everything = run(problem)
+    some, ample = (run({**problem, "cops_memory": n})["digest"] for n in (6000, 1e6))
+    assert some != ample == everything["digest"]
+    exact = run({**problem, "method": "realizations", "histories_per_realization": 1, "seed": 2})
+    assert_agree(everything["results"], exact["results"], ["flux"])

@@ -120,9 +120,7 @@ def test_automatic_windows_reach_through_120_cm(effort):
     output = run(ROOT / "examples/deep_penetration.yaml", "--precision", precision, "--threads", 1)
     found = output["results"]["transmission"]
     seconds = output["setup_seconds"] + output["transport_seconds"]
-    print(
-        f"\ntransmission {found['mean']:.4e} +- {found['stderr']:.1e}, in {seconds:.1f} s on one thread"
-    )
+    print(f"\ntransmission {found['mean']:.4e} +- {found['stderr']:.1e} in {seconds:.1f} s")
     assert found["stderr"] < precision * found["mean"]
     assert_consistent([z_scores(found, 2.6188e-19)], batches=30)
 
