@@ -46,19 +46,19 @@ convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *op
     *result = NULL;
     const double start = omp_get_wtime();
     cv_arena arena = {0};
-    double *windows = NULL;
+    cv_windows windows = {0};
     convoy_status status =
         problem->pilot ? cv_find_windows(problem, options, &arena, &windows, error) : CONVOY_OK;
     const double pilot_seconds = omp_get_wtime() - start;
     cv_simulation simulation = {0};
     if (status == CONVOY_OK)
-        status = cv_simulate(problem, options, windows, &simulation, error);
+        status = cv_simulate(problem, options, windows.targets, &simulation, error);
     if ((status == CONVOY_OK || status == CONVOY_STOPPED) && simulation.estimates.means) {
         convoy_result *built = cv_result_new("run");
         if (built)
             report_run(&simulation, status == CONVOY_OK, pilot_seconds, built);
-        if (windows)
-            cv_report_windows(problem, windows, built);
+        if (windows.targets)
+            cv_report_windows(problem, &windows, built);
         if (cv_result_finish(built, result, error) != CONVOY_OK)
             status = CONVOY_FAILED;
     }

@@ -50,13 +50,14 @@ static convoy_status attempt(const convoy_options *options, const double *window
 convoy_status cv_simulate(const cv_problem *problem, const convoy_options *options,
                           const double *windows, cv_simulation *simulation, convoy_error *error)
 {
+    double lost_seconds = 0;
     for (uint32_t bytes = problem->store_bytes;; bytes *= STORE_GROWTH) {
         *simulation = (cv_simulation){.problem = *problem};
         simulation->problem.store_bytes = bytes;
         const convoy_status status = attempt(options, windows, simulation, error);
-        /* A run that failed after starting has a tally to ask. */
-        if (status != CONVOY_FAILED || simulation->transport_seconds == 0 ||
-            bytes > MAX_STORE_BYTES / STORE_GROWTH ||
+        const bool has_run = simulation->transport_seconds > 0;
+        lost_seconds = simulation->transport_seconds += lost_seconds;
+        if (status != CONVOY_FAILED || !has_run || bytes > MAX_STORE_BYTES / STORE_GROWTH ||
             !cv_tally_saw_full_store(cv_engine_transport(simulation->engines[CV_MAIN_RUN])->tally))
             return status;
         cv_simulation_close(simulation);

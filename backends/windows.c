@@ -30,40 +30,36 @@ static bool report_no_progress(void *context, const convoy_progress *progress)
     return !watch->options->progress || watch->options->progress(watch->options->context, &none);
 }
 
-static const cv_quantity *flux_of(const cv_problem *pilot)
-{
-    return &pilot->quantities[cv_find_quantity(pilot, "flux")];
-}
-
-/* Cells with no usable flux take the lowest target of those that have one. Returns their number. */
-static size_t update_targets(const cv_estimates *estimates, double *targets)
+/* Cells with no usable flux take the lowest target of those that have one. */
+static void update_targets(const cv_problem *problem, const cv_estimates *estimates,
+                           cv_windows *windows)
 {
     const cv_problem *pilot = estimates->statistics->problem;
-    const size_t cells = cv_quantity_size(flux_of(pilot));
     const size_t first = cv_place_of(pilot, cv_find_quantity(pilot, "flux")).value;
     const double *flux = estimates->means + first, *errors = estimates->errors + first;
     double peak = 0, lowest = INFINITY;
-    for (size_t cell = 0; cell < cells; cell++)
+    for (size_t cell = 0; cell < windows->cells; cell++)
         if (errors[cell] < usable_error * flux[cell]) {
-            peak = fmax(peak, flux[cell]);
+            peak = fmax(peak, fmin(flux[cell], problem->source_flux));
             lowest = fmin(lowest, flux[cell]);
         }
-    size_t unknown = 0;
-    for (size_t cell = 0; cell < cells; cell++) {
+    windows->unreached = 0;
+    windows->is_at_floor = lowest < peak * problem->least_target;
+    for (size_t cell = 0; cell < windows->cells; cell++) {
         const bool usable = errors[cell] < usable_error * flux[cell];
-        targets[cell] = peak > 0 ? fmax((usable ? flux[cell] : lowest) / peak, CV_LEAST_TARGET) : 1;
-        unknown += !usable;
+        windows->targets[cell] =
+            fmax(fmin((usable ? flux[cell] : lowest) / peak, 1), problem->least_target);
+        windows->unreached += !usable;
     }
-    return unknown;
 }
 
 convoy_status cv_find_windows(const cv_problem *problem, const convoy_options *options,
-                              cv_arena *arena, double **targets, convoy_error *error)
+                              cv_arena *arena, cv_windows *windows, convoy_error *error)
 {
     cv_problem pilot = *problem->pilot;
-    size_t unknown = cv_quantity_size(flux_of(&pilot));
-    *targets = cv_arena_array(arena, unknown, sizeof **targets);
-    if (!*targets)
+    const size_t cells = cv_quantity_size(&pilot.quantities[cv_find_quantity(&pilot, "flux")]);
+    *windows = (cv_windows){cv_arena_array(arena, cells, sizeof(double)), cells, cells, false};
+    if (!windows->targets)
         return cv_out_of_memory(error);
     pilot.settings = (cv_settings){.seed = problem->settings.seed,
                                    .first_history = CV_PILOT_HISTORIES,
@@ -81,29 +77,41 @@ convoy_status cv_find_windows(const cv_problem *problem, const convoy_options *o
     for (int round = 0; round < MAX_PILOTS && pilot.settings.batch_size <= LAST_BATCH_SIZE;
          round++) {
         cv_simulation simulation;
-        const size_t before = unknown;
+        const size_t before = windows->unreached;
         convoy_status status =
-            cv_simulate(&pilot, &quiet, round ? *targets : NULL, &simulation, error);
+            cv_simulate(&pilot, &quiet, round ? windows->targets : NULL, &simulation, error);
         if (status == CONVOY_OK)
-            unknown = update_targets(&simulation.estimates, *targets);
+            update_targets(problem, &simulation.estimates, windows);
         cv_simulation_close(&simulation);
         if (status == CONVOY_STOPPED || (status == CONVOY_OK && !report_no_progress(&watch, NULL)))
             return cv_fail(error, CONVOY_STOPPED, "stopped while finding weight windows");
-        if (status != CONVOY_OK || before == 0)
+        if (status != CONVOY_OK || before == 0 || windows->is_at_floor)
             return status;
         pilot.settings.first_history += cv_history_limit(&pilot.settings);
-        pilot.settings.batch_size *= unknown < before ? 1 : 2;
+        pilot.settings.batch_size *= windows->unreached < before ? 1 : 2;
     }
     return CONVOY_OK;
 }
 
-void cv_report_windows(const cv_problem *problem, const double *targets, convoy_result *result)
+void cv_report_windows(const cv_problem *problem, const cv_windows *windows, convoy_result *result)
 {
-    const size_t cells = cv_quantity_size(flux_of(problem->pilot));
-    cv_result_add_index(result, "cell", cells, "cell number");
+    cv_result_add_index(result, "cell", windows->cells, "cell number");
     double *bounds =
-        cv_result_add(result, cv_vector("weight_windows", CONVOY_DOUBLE, "cell", cells, NULL, "1",
-                                        "lower bound of each cell's window"));
-    for (size_t cell = 0; bounds && cell < cells; cell++)
-        bounds[cell] = targets[cell] * CV_WINDOW_LOW;
+        cv_result_add(result, cv_vector("weight_windows", CONVOY_DOUBLE, "cell", windows->cells,
+                                        NULL, "1", "lower bound of each cell's window"));
+    for (size_t cell = 0; bounds && cell < windows->cells; cell++)
+        bounds[cell] = windows->targets[cell] * CV_WINDOW_LOW;
+    cv_phrase warning = {""};
+    if (windows->is_at_floor)
+        snprintf(warning.text, sizeof warning.text,
+                 "the flux falls below %g of its peak, which is as far as automatic windows go "
+                 "for this problem",
+                 problem->least_target);
+    else if (windows->unreached > 0)
+        snprintf(warning.text, sizeof warning.text,
+                 "the pilots for automatic windows could not reach %zu of %zu cells, which may "
+                 "be too many mean free paths thick",
+                 windows->unreached, windows->cells);
+    if (warning.text[0])
+        cv_result_warn(result, warning.text);
 }

@@ -10,11 +10,18 @@
 
 #include "core/problem.h"
 
-/* Set *targets, in the arena, to the target weight of each cell of a problem that has a pilot. */
-convoy_status cv_find_windows(const cv_problem *problem, const convoy_options *options,
-                              cv_arena *arena, double **targets, convoy_error *error);
+typedef struct {
+    double *targets; /* by cell */
+    size_t cells, unreached;
+    bool is_at_floor; /* the flux falls below what the problem's least target allows for */
+} cv_windows;
 
-/* Add them to a result, as the lower bounds that an input would list. */
-void cv_report_windows(const cv_problem *problem, const double *targets, convoy_result *result);
+/* For a problem that has a pilot. The targets are allocated in the arena. */
+convoy_status cv_find_windows(const cv_problem *problem, const convoy_options *options,
+                              cv_arena *arena, cv_windows *windows, convoy_error *error);
+
+/* Add them to a result, as the lower bounds that an input would list, and warn if they fall short.
+ */
+void cv_report_windows(const cv_problem *problem, const cv_windows *windows, convoy_result *result);
 
 #endif

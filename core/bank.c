@@ -79,7 +79,7 @@ void cv_bank_reserve_stack(cv_bank *bank, uint32_t stacked, size_t more)
                          "over 2^31 secondaries could be waiting; use a smaller bank");
         return;
     }
-    bank->stack_capacity = 2 * (size_t)stacked + more;
+    bank->stack_capacity = 2 * (stacked + more);
     const cv_columns larger = allocate_columns(bank, bank->stack_capacity);
     for (int field = 0; field < bank->kernels->field_count; field++)
         convoy_copy(bank->executor, larger.column[field], bank->reserves.stack.column[field],

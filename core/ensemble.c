@@ -49,23 +49,17 @@ static void add_quantities(cv_arena *arena, cv_problem *problem, size_t of, cons
 }
 
 void cv_measure_spread(cv_arena *arena, cv_problem *problem, size_t count, const size_t *quantities,
-                       const uint32_t *bins, uint32_t histogram_bins)
+                       const uint32_t *bins, const cv_axis *histogram)
 {
-    cv_axis *axis = cv_arena_array(arena, 1, sizeof *axis);
-    double *edges = cv_arena_array(arena, histogram_bins + 1, sizeof *edges);
-    if (!axis || !edges)
-        return;
-    for (uint32_t i = 0; i <= histogram_bins; i++)
-        edges[i] = (double)i / histogram_bins;
-    *axis = (cv_axis){"leakage", "1", "one realization's estimate", histogram_bins, edges};
     cv_ensemble *ensemble = &problem->ensemble;
     ensemble->spread_count = count;
     ensemble->first_bin = problem->bins;
-    ensemble->histogram_bins = histogram_bins;
+    ensemble->histogram_bins = (uint32_t)histogram->size;
+    ensemble->histogram_edges = histogram->edges;
     for (size_t s = 0; s < count; s++) {
         ensemble->spread_bins[s] = bins[s];
-        add_quantities(arena, problem, quantities[s], axis);
-        problem->bins += HISTOGRAM + histogram_bins;
+        add_quantities(arena, problem, quantities[s], histogram);
+        problem->bins += HISTOGRAM + ensemble->histogram_bins;
     }
 }
 
@@ -80,20 +74,27 @@ static double in_range(double square)
     return square < 1e-104 ? 0 : square;
 }
 
+static uint32_t histogram_bin(const cv_ensemble *ensemble, double value)
+{
+    uint32_t low = 0;
+    for (uint32_t count = ensemble->histogram_bins; count > 1; count -= count / 2)
+        low += ensemble->histogram_edges[low + count / 2] <= value ? count / 2 : 0;
+    return low;
+}
+
 /* Results are divided by the number of histories, so a value for the whole group is scored
  * `size` times over. `a` and `b` are the sums of the two halves. */
 static void fold_group(const cv_problem *problem, cv_tally *tally, uint32_t sheet_start, size_t s,
                        double a, double b)
 {
     const cv_ensemble *ensemble = &problem->ensemble;
-    const double size = (double)problem->settings.group_size, bins = ensemble->histogram_bins;
+    const double size = (double)problem->settings.group_size;
     const uint32_t first =
         sheet_start + ensemble->first_bin + (uint32_t)s * (HISTOGRAM + ensemble->histogram_bins);
     cv_tally_score(tally, sheet_start + ensemble->spread_bins[s], a + b);
     cv_tally_score(tally, first + PRODUCT, in_range(4 * a * b / size));
     cv_tally_score(tally, first + NOISE, in_range((a - b) * (a - b) / size));
-    cv_tally_score(tally, first + HISTOGRAM + (uint32_t)cv_min((a + b) * bins / size, bins - 1),
-                   size);
+    cv_tally_score(tally, first + HISTOGRAM + histogram_bin(ensemble, (a + b) / size), size);
 }
 
 void cv_fold_groups(const cv_problem *problem, cv_tally *tally, uint32_t sheet, uint32_t groups)

@@ -14,11 +14,11 @@
 #include "core/problem.h"
 #include "core/tally.h"
 
-/* Measure the spread of some of a problem's scalar quantities, each the sum of one tally bin and
- * between 0 and 1 for a realization. It adds bins and quantities, so call it after the family has
- * set its own. The group size must be even. */
+/* Measure the spread of some of a problem's scalar quantities, each the sum of one tally bin. It
+ * adds bins and quantities, so call it after the family has set its own. The group size must be
+ * even. A value outside the histogram counts in the bin at that end. */
 void cv_measure_spread(cv_arena *arena, cv_problem *problem, size_t count, const size_t *quantities,
-                       const uint32_t *bins, uint32_t histogram_bins);
+                       const uint32_t *bins, const cv_axis *histogram);
 
 /* The tally bins of each group in flight. */
 uint32_t cv_bins_per_group(const cv_problem *problem);

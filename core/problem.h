@@ -51,6 +51,7 @@ typedef struct {
     size_t spread_count;
     uint32_t spread_bins[CV_MAX_SPREADS]; /* where each such score belongs in the tally */
     uint32_t first_bin, histogram_bins;   /* of the ensemble's own results */
+    const double *histogram_edges;
 } cv_ensemble;
 
 struct cv_problem {
@@ -76,8 +77,10 @@ struct cv_problem {
     const void *context; /* for `observe` and `fill_table` */
 
     /* For variance reduction (reduction.h); NULL where not wanted. */
-    const cv_problem *pilot;               /* the same problem, whose "flux" is by window cell */
-    size_t windows_offset;                 /* of the table of target weights that the pilot finds */
+    const cv_problem *pilot; /* the same problem, whose "flux" is by window cell */
+    size_t windows_offset;   /* of the table of target weights that the pilot finds */
+    double least_target;     /* the pilot sets none lower */
+    double source_flux;      /* where the flux is this high, particles keep their weight at birth */
     const cv_problem *control, *reference; /* a cheaper model: paired with this one, and apart */
 };
 

@@ -44,7 +44,7 @@ static void read_windows(cv_reader *reader, cv_reduction *reduction, const cv_no
     if (node->kind == CV_LIST) {
         double *values =
             read_by_cell(reader, reduction, "weight_windows",
-                         (cv_number_rule){CV_LEAST_TARGET, 1e6, CV_REQUIRED,
+                         (cv_number_rule){CV_LEAST_TARGET * CV_WINDOW_LOW, 1e6, CV_REQUIRED,
                                           "each cell's lower bound, from left to right"});
         for (size_t cell = 0; values && cell < reduction->listed_cells; cell++)
             values[cell] /= window.low;

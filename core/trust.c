@@ -7,8 +7,9 @@
 
 #include "core/output/result.h"
 
-/* Equal scores give this relative error when there are 16 of them. */
-static const double few_scores_error = 0.25;
+/* Equal scores give these relative errors when there are 100 of them, and 16. A main result is held
+ * to the stricter, since some of an array's many bins are usually of no interest. */
+static const double main_error_limit = 0.1, bin_error_limit = 0.25;
 
 enum {
     LEAST_BATCHES = 10
@@ -30,17 +31,39 @@ static bool is_dominated(const cv_statistics *s, size_t value)
            share > cv_max(0.5, 30 / (batches + 25));
 }
 
-static weaknesses examine(const cv_estimates *e, size_t quantity)
+/* Whether a scalar's mean is too skewed for a normal error bar. Cochran's rule allows a skewness of
+ * 0.2; the rest is for the noise in this estimate of it. */
+static bool is_skewed(const cv_estimates *e, size_t quantity, double mean)
+{
+    const uint64_t batches = e->statistics->batches;
+    double squares = 0, cubes = 0;
+    for (uint64_t b = 0; b < batches; b++) {
+        const double deviation = e->batch_values[quantity][b] / mean - 1;
+        squares += deviation * deviation;
+        cubes += deviation * deviation * deviation;
+    }
+    return squares > 1e-20 && fabs(cubes) > (0.2 + 7 / (double)batches) * squares * sqrt(squares);
+}
+
+static weaknesses examine(const cv_estimates *e, size_t q)
 {
     const cv_statistics *s = e->statistics;
-    const size_t first = cv_place_of(s->problem, quantity).value;
+    const cv_quantity *quantity = &s->problem->quantities[q];
+    const size_t first = cv_place_of(s->problem, q).value;
+    const bool is_scalar = !quantity->axes[0];
+    const double limit = is_scalar ? main_error_limit : bin_error_limit;
     weaknesses found = {0, 0, 0};
-    for (size_t i = first; i < first + cv_quantity_size(&s->problem->quantities[quantity]); i++) {
-        if (s->totals[i] == 0)
+    for (size_t i = first; i < first + cv_quantity_size(quantity); i++) {
+        const bool dominated = s->batches >= LEAST_BATCHES &&
+                               (is_scalar ? is_skewed(e, q, e->means[i]) : is_dominated(s, i));
+        /* A spread that is lost in the noise may well be zero, and its error says so honestly. */
+        if (quantity->role == CV_ENSEMBLE_VARIANCE)
+            found.dominated += dominated;
+        else if (s->totals[i] == 0)
             found.unscored++;
-        else if (s->batches >= LEAST_BATCHES && is_dominated(s, i))
+        else if (dominated)
             found.dominated++;
-        else if (e->errors[i] > few_scores_error * fabs(e->means[i]))
+        else if (e->errors[i] > limit * fabs(e->means[i]))
             found.few++;
     }
     return found;
@@ -57,8 +80,8 @@ static void warn(const cv_quantity *quantity, size_t count, const char *fault,
                  cv_quantity_size(quantity));
     cv_phrase warning;
     snprintf(warning.text, sizeof warning.text,
-             "%s%s %s, so its error cannot be trusted; run more histories, or use weight windows",
-             quantity->name, where.text, fault);
+             "%s%s %s, so its error cannot be trusted; run more histories", quantity->name,
+             where.text, fault);
     cv_result_warn(result, warning.text);
 }
 
@@ -71,11 +94,11 @@ void cv_warn_of_weak_errors(const cv_estimates *estimates, convoy_result *result
                                    : "with under ten batches, standard errors are only rough");
     for (size_t q = 0; q < s->problem->quantity_count; q++) {
         const cv_quantity *quantity = &s->problem->quantities[q];
-        if (quantity->role != CV_WATCHED && quantity->role != CV_MAIN)
+        if (quantity->role == CV_DETAIL || quantity->role == CV_ENSEMBLE_DEVIATION)
             continue;
         const weaknesses found = examine(estimates, q);
         warn(quantity, found.unscored, "was never scored", result);
         warn(quantity, found.few, "rests on too few scores", result);
-        warn(quantity, found.dominated, "is dominated by one score", result);
+        warn(quantity, found.dominated, "is dominated by a few large scores", result);
     }
 }

@@ -2,6 +2,7 @@
 problem: stochastic-slab
 method: realizations
 histories_per_realization: 1000
+leakage_bins: [0, 0.005, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1]
 thickness: 10
 zones: 50
 materials:

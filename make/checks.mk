@@ -46,7 +46,7 @@ test-objects: all
 	@$(PYTHON) tools/check_objects.py $(BUILD)
 
 test-python: all
-	$(PYTEST) test $(if $(SANITIZE),-m 'not uninstrumented')
+	$(PYTEST) test $(if $(SANITIZE),-m 'not uninstrumented$(if $(QUICK), and not statistical)')
 
 validate: test-environment
 	$(PYTEST) test -m statistical --long -s
@@ -78,11 +78,12 @@ format:
 tidy-file/%:
 	@$(TIDY) $* $(TIDY_FLAGS)
 
-# The analyser cannot relate a tile's length to its padded length, and so sees unset lanes.
-UNSET_LANES := $(subst $() ,,$(patsubst %,-clang-analyzer-core.%$(,),\
-	uninitialized.Assign UndefinedBinaryOperatorResult CallAndMessage))
+# The analyser cannot relate a tile's length to its padded length, or fold the masks of event
+# kinds. So it sees unset lanes, and events run without what their traits give them.
+FALSE_ALARMS := $(subst $() ,,$(patsubst %,-clang-analyzer-core.%$(,),\
+	uninitialized.Assign UndefinedBinaryOperatorResult CallAndMessage NullDereference))
 tidy-set/%:
-	@$(TIDY) --checks=$(UNSET_LANES) $(CPU_LOOPS) $(TIDY_FLAGS) $(call kernel_set,$*,portable)
+	@$(TIDY) --checks=$(FALSE_ALARMS) $(CPU_LOOPS) $(TIDY_FLAGS) $(call kernel_set,$*,portable)
 
 tidy: $(addprefix tidy-file/,$(filter-out $(CPU_LOOPS),$(filter %.c,$(C_FILES)))) \
 	$(KERNEL_SETS:%=tidy-set/%)

@@ -25,6 +25,11 @@ def reduction(**keys):
         ({**BOX, "method": "cops"}, "for a slab only"),
         ({**BOX, "geometry": "rod"}, "unknown key 'geometry'"),
         ({"tessellation": "poisson"}, "unknown key 'tessellation'"),
+        (
+            {"method": "lrp", "left": "reflecting", "right": "reflecting", "thickness": 1},
+            "would never end",
+        ),
+        ({"leakage_bins": [0, 0.5, 0.2]}, "must rise"),
         ({"histories_per_realization": 5}, "1 or even"),
         ({"beam_cosine": 0.5}, "only with 'source: beam'"),
         ({"beam_cosine": 0.5, "source": "beam", "geometry": "rod"}, "runs along a rod"),

@@ -234,6 +234,9 @@ def test_the_distribution_of_leakage(effort):
     exact = np.bincount([1, 5, 9], THREE[2])
     assert_consistent([z_scores(found, exact)])
     assert sum(found["mean"]) == pytest.approx(1, abs=1e-14)
+    keys["leakage_bins"] = [0.2, 0.3, 0.9, 0.95]
+    listed = results(effort, SLAB, medium, keys, histories=4_000_000)["transmission_distribution"]
+    assert listed["mean"] == [found["mean"][i] for i in (1, 5, 9)]
 
 
 def test_cops_keeps_every_point_however_many(effort):

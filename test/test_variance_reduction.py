@@ -10,6 +10,7 @@ from support import (
     assert_agree,
     assert_consistent,
     deviations,
+    mixture,
     peak_megabytes,
     run,
     slab,
@@ -32,6 +33,9 @@ TECHNIQUES = {
         "control": "atomic-mix",
     },
 }
+
+
+AUTOMATIC = {"variance_reduction": {"weight_windows": "auto"}}
 
 
 def assert_honest(label, z, batches):
@@ -125,6 +129,22 @@ def test_automatic_windows_reach_through_120_cm(effort):
     assert_consistent([z_scores(found, 2.6188e-19)], batches=30)
 
 
+def test_automatic_windows_resolve_a_thin_dense_shield():
+    regions = [mixture([0], [0], [1], 1, 20), mixture([30], [0], [1], 1, 1)]
+    problem = {"problem": "stochastic-slab", "method": "cls", "regions": regions, "source": "beam"}
+    found = run({**problem, **AUTOMATIC, "histories": 20_000})["results"]["transmission"]
+    assert found["stderr"] < 0.1 * found["mean"]
+    assert_consistent([z_scores(found, np.exp(-30))])
+
+
+def test_a_grazing_beam_is_not_split_for_its_long_path():
+    regions = [mixture([0], [0], [1], 1, 1), mixture([1], [0.9], [1], 1, 3)]
+    problem = {"problem": "stochastic-slab", "method": "cls", "regions": regions, "source": "beam"}
+    output = run({**problem, **AUTOMATIC, "beam_cosine": 1e-3, "histories": 10_000})
+    counts = dict(zip(output["arrays"]["event"], output["arrays"]["event_count"], strict=True))
+    assert counts["split"] < 20 * counts["birth"]
+
+
 def test_found_windows_can_be_listed_again():
     problem = slab("1c", thickness=8, histories=5000)
     found = run({**problem, "variance_reduction": {"weight_windows": "auto"}})
@@ -176,12 +196,20 @@ def test_the_figure_of_merit():
         ({}, None),
         ({"thickness": 100}, "transmission was never scored"),
         ({"thickness": 100}, "flux, in "),
-        ({"thickness": 27}, "transmission rests on too few scores"),
+        ({"thickness": 22}, "transmission rests on too few scores"),
         ({"batches": 4}, "under ten batches"),
         # A few survivors of a needless roulette carry huge weights.
         (
             {"thickness": 1, "variance_reduction": {"importances": [1, 1e-5]}},
-            "dominated by one score",
+            "dominated by a few large scores",
+        ),
+        (
+            {"method": "realizations", "thickness": 14},
+            "transmission_ensemble_variance is dominated",
+        ),
+        (
+            {"method": "realizations", "thickness": 120, "histories": 1000, **AUTOMATIC},
+            "below 0.0001 of its peak",
         ),
     ],
 )

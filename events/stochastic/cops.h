@@ -196,14 +196,15 @@ CV_KERNEL cv_pick material_at(const slab_model *model, cv_particle *p, const cv_
     const uint32_t left = (uint32_t)(uncomplemented(p->near_behind) & MATERIAL_MASK);
     const uint32_t right = (uint32_t)(uncomplemented(p->near_ahead) & MATERIAL_MASK);
     double to_left = distance_to(p->near_behind, p->x), to_right = distance_to(p->near_ahead, p->x);
-    double rate = model->pair[0].switching + model->pair[1].switching;
 #if SLAB_GENERAL
     /* A point in another region says nothing of this one. */
     const uint32_t first = (uint32_t)model->regions[p->region].first;
     const uint32_t count = (uint32_t)model->regions[p->region].count;
     to_left = left - first < count ? to_left : SLAB_ENDLESS;
     to_right = right - first < count ? to_right : SLAB_ENDLESS;
-    rate = model->regions[p->region].mixing_rate;
+    const double rate = model->regions[p->region].mixing_rate;
+#else
+    const double rate = model->pair[0].switching + model->pair[1].switching;
 #endif
     const double farthest = cv_max(cv_min(to_left, to_right), model->second_reach);
     const double e_left = cv_attenuation(rate * (to_left <= farthest ? to_left : SLAB_ENDLESS));

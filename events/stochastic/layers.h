@@ -131,7 +131,7 @@ CV_KERNEL void first_layer(const slab_model *model, cv_particle *p, const cv_ste
     const cv_uniforms u = draw_layer(model, p, step, &shared);
     const double u_behind =
         cv_uniforms_in(step->seed, SLAB_STREAM_CHORDS, p->identity, p->chords++).first;
-    const double choice = shared | (own_choice <= 0) ? u.second : own_choice;
+    const double choice = (shared | (own_choice <= 0)) ? u.second : own_choice;
     p->material = (uint32_t)pick_material(model, REGION(p), choice).index;
     p->ahead = MATERIAL(p->material, chord) * cv_exponential(u.first);
     p->behind = MATERIAL(p->material, chord) * cv_exponential(u_behind);

@@ -35,7 +35,7 @@ CV_KERNEL bool score_weighted_loss(const slab_model *model, cv_particle *p, cv_s
 {
     const bool mirrored = score_loss(model, &p->cell, &p->mu, weight_of(p), &step->point);
     const uint32_t bin = step->point.bin, in_group = p->group_bin + bin / SLAB_BIN_TRANSMISSION;
-    step->point.bin = model->measures_spread & (bin != SLAB_BIN_ABSORPTION) ? in_group : bin;
+    step->point.bin = model->measures_spread && bin != SLAB_BIN_ABSORPTION ? in_group : bin;
     return mirrored;
 }
 

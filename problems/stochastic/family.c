@@ -39,6 +39,12 @@ static void read_problem(cv_reader *reader, cv_node *root, cv_problem *problem, 
         medium pilot = m;
         pilot.zones = m.cells;
         problem->pilot = build_helper(arena, pilot, settings);
+        /* An isotropic current of 1 has a flux of 2, and of 4 if it is all reflected. */
+        problem->source_flux = 4;
+        /* Windows follow the mean flux. Where realizations differ widely, a clear one splits each
+         * of its histories all the way to the lowest target, and gains nothing by it. */
+        const bool varies = m.method == METHOD_REALIZATIONS && cv_medium_optical_spread(&m) > 2;
+        problem->least_target = varies ? 1e-4 : CV_LEAST_TARGET;
     }
     if (m.reduction.control >= 0) {
         medium control = m;

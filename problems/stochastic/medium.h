@@ -59,6 +59,7 @@ typedef struct {
     uint32_t cops_points, cops_memory;
     uint64_t histories_per_realization;
     uint32_t leakage_bins;
+    double *leakage_edges;
     bool planes_follow_axes; /* a box-Poisson tessellation */
     cv_reduction reduction;
     bool is_paired; /* a control variate that follows the realizations */
@@ -70,6 +71,13 @@ void cv_medium_read_regions(cv_reader *reader, cv_node *root, medium *m);
 
 /* work.c: roughly how many flights a history takes, which is infinite if it can never end. */
 double cv_medium_flights(const medium *m);
+
+/* Whether some history could be caught for ever between two mirrors, in a medium with no absorber.
+ */
+bool cv_medium_can_trap(const medium *m);
+
+/* The standard deviation, over realizations, of the optical thickness. */
+double cv_medium_optical_spread(const medium *m);
 
 /* Mean free paths across the whole medium, and a region's total cross section, in atomic mix. */
 double cv_medium_optical_thickness(const medium *m);

@@ -80,7 +80,7 @@ static void mix_by_chords(cv_reader *reader, const cv_node *list, medium_region 
         rates += 1 / materials[i].mean_chord;
     region->correlation_length = (double)(region->count - 1) / rates;
     const cv_node *node = list->first;
-    for (size_t i = 0; i < region->count; i++, node = node->next) {
+    for (size_t i = 0; node; i++, node = node->next) {
         const double chord = materials[i].mean_chord;
         /* For two materials this is 1 - l / chord with no cancellation. */
         materials[i].fraction = region->count == 2

@@ -193,7 +193,7 @@ static uint32_t cops_store_bytes(const medium *m)
     medium deep = *m;
     deep.source = SOURCE_INTERIOR;
     const double points = fmin(fmin(4000 + 40 * cv_medium_flights(&deep), 1e6), m->cops_memory);
-    return 2 * ((uint32_t)points + 2 * SLAB_POINT_BLOCK + 1) * sizeof(int64_t);
+    return ((uint32_t)points + 2 * SLAB_POINT_BLOCK + 1) * (uint32_t)(2 * sizeof(int64_t));
 }
 
 void cv_medium_build_model(cv_arena *arena, const medium *m, cv_problem *problem)

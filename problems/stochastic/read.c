@@ -13,6 +13,7 @@ enum {
     MAX_CELLS = 1000000,
     MAX_TRACK_BINS = 1 << 22,
     MAX_AUTOMATIC_CELLS = 2000,
+    MAX_LEAKAGE_BINS = 10000,
     MAX_LAYERS = 10000000,
     MAX_PLANES = 100000
 };
@@ -23,6 +24,35 @@ static uint64_t read_method_count(cv_reader *reader, cv_node *root, bool applies
                                   cv_number_rule rule)
 {
     return applies || cv_node_child(root, key) ? cv_read_count(reader, root, key, rule) : 0;
+}
+
+/* A number of equal bins from 0 to 1, or a list of edges. */
+static void read_leakage_bins(cv_reader *reader, cv_node *root, medium *m)
+{
+    const char *meaning =
+        "the number of equal bins of leakage over realizations, or a list of their edges";
+    const cv_node *list = cv_node_child(root, "leakage_bins");
+    if (list && list->kind != CV_LIST)
+        list = NULL;
+    if (list && cv_read_list(reader, root, "leakage_bins", 2, MAX_LEAKAGE_BINS + 1, meaning))
+        m->leakage_bins = (uint32_t)list->count - 1;
+    else
+        m->leakage_bins = (uint32_t)read_method_count(
+            reader, root, m->histories_per_realization > 1, "leakage_bins",
+            (cv_number_rule){1, MAX_LEAKAGE_BINS, 20, meaning});
+    double *edges = m->leakage_edges =
+        cv_arena_array(reader->arena, m->leakage_bins + 1, sizeof *edges);
+    cv_node *entry = list ? list->first : NULL;
+    for (uint32_t i = 0; edges && m->leakage_bins > 0 && i <= m->leakage_bins; i++) {
+        edges[i] = (double)i / m->leakage_bins;
+        if (!entry)
+            continue;
+        edges[i] = cv_read_entry(reader, entry, (cv_number_rule){0, 1, CV_REQUIRED, "a bin edge"});
+        if (i > 0 && edges[i] <= edges[i - 1])
+            cv_reject(reader, entry,
+                      "the edges in leakage_bins must rise; sort them, and remove repeats");
+        entry = entry->next;
+    }
 }
 
 static void read_method(cv_reader *reader, cv_node *root, medium *m)
@@ -51,10 +81,7 @@ static void read_method(cv_reader *reader, cv_node *root, medium *m)
             reader, cv_node_child(root, "histories_per_realization"),
             "histories_per_realization must be 1 or even, since the spread comes from two halves");
     m->histories_per_realization = realizes ? group : 1;
-    m->leakage_bins = (uint32_t)read_method_count(
-        reader, root, m->histories_per_realization > 1, "leakage_bins",
-        (cv_number_rule){1, 10000, 20,
-                         "equal bins, from 0 to 1, of the leakage over realizations"});
+    read_leakage_bins(reader, root, m);
     if (m->is_box && (realizes || cv_node_child(root, "tessellation")))
         m->planes_follow_axes =
             cv_read_choice(reader, root, "tessellation", "poisson box-poisson", "poisson");
@@ -86,12 +113,15 @@ static void read_shape(cv_reader *reader, cv_node *root, medium *m)
                       : "beam_cosine applies only with 'source: beam'; set that, or remove it");
 }
 
-/* Listed windows set the cells. Automatic ones need a cell to each mean free path or so. */
+/* Listed windows set the cells. Automatic ones need a cell to each mean free path of the
+ * densest region. */
 static void read_mesh(cv_reader *reader, cv_node *root, medium *m)
 {
     double cells = m->reduction.listed_cells ? (double)m->reduction.listed_cells : 1;
-    if (m->reduction.windows == CV_AUTOMATIC_WINDOWS)
-        cells = fmin(floor(cv_medium_optical_thickness(m)) + 1, MAX_AUTOMATIC_CELLS);
+    for (size_t r = 0; m->reduction.windows == CV_AUTOMATIC_WINDOWS && r < m->region_count; r++) {
+        const double needed = floor(m->thickness * cv_medium_mean_total(m, &m->regions[r])) + 1;
+        cells = fmax(cells, fmin(needed, MAX_AUTOMATIC_CELLS));
+    }
     m->cells = (uint32_t)cv_read_count(
         reader, root, "cells",
         (cv_number_rule){1, MAX_CELLS, cells, "equal cells, whose edges are boundary events"});
@@ -135,6 +165,11 @@ static void check_work(cv_reader *reader, cv_node *root, const medium *m)
         cv_reject(reader, cv_node_child(root, "right"),
                   "no history can ever end: both faces reflect and nothing absorbs; make a face "
                   "vacuum, or give a material a scattering_ratio below 1");
+    else if (cv_medium_can_trap(m))
+        cv_reject(reader, cv_node_child(root, "right"),
+                  "some histories would never end: both faces reflect, and this method can meet a "
+                  "medium with no absorbing material in it; make a face vacuum, or let every "
+                  "material absorb");
     else if (flights > most_flights)
         cv_reject(reader, mixture,
                   "one history would take about %.0e flights, and the limit is %.0e; check the "
@@ -145,11 +180,12 @@ static void check_work(cv_reader *reader, cv_node *root, const medium *m)
         pieces += m->is_box ? cv_medium_plane_capacity(m, &m->regions[r])
                             : cv_medium_layers(m, &m->regions[r]);
     if (pieces > (m->is_box ? MAX_PLANES : MAX_LAYERS))
-        cv_reject(
-            reader, mixture,
-            "a realization would have about %.0e %s, and the limit is %.0e; a mixture this fine "
-            "is close to atomic-mix, so use that or cls",
-            pieces, m->is_box ? "planes" : "layers", (double)(m->is_box ? MAX_PLANES : MAX_LAYERS));
+        cv_reject(reader, mixture,
+                  "a realization would have about %.0e %s, and the limit is %.0e; make the medium "
+                  "%s, or use a closure such as cls",
+                  pieces, m->is_box ? "planes" : "layers",
+                  (double)(m->is_box ? MAX_PLANES : MAX_LAYERS),
+                  m->is_box ? "smaller in thickness, width or height" : "thinner");
 }
 
 void cv_medium_read(cv_reader *reader, cv_node *root, medium *m)

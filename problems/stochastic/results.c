@@ -101,7 +101,7 @@ static void name_quantities(const medium *m, const cv_axis *x, const cv_axis *ma
 
 void cv_medium_describe_results(cv_arena *arena, const medium *m, cv_problem *problem)
 {
-    cv_axis *axes = cv_arena_array(arena, 2, sizeof *axes);
+    cv_axis *axes = cv_arena_array(arena, 3, sizeof *axes);
     double *edges = cv_arena_array(arena, m->zones + 1, sizeof *edges);
     if (!axes || !edges)
         return;
@@ -114,8 +114,9 @@ void cv_medium_describe_results(cv_arena *arena, const medium *m, cv_problem *pr
     problem->bins = SLAB_BIN_TRACKS + (uint32_t)row_count(m) * m->zones;
     problem->observe = observe;
     problem->context = m;
+    axes[2] =
+        (cv_axis){"leakage", "1", "one realization's estimate", m->leakage_bins, m->leakage_edges};
     if (m->histories_per_realization > 1)
         cv_measure_spread(arena, problem, 2, (size_t[]){REFLECTION, TRANSMISSION},
-                          (uint32_t[]){SLAB_BIN_REFLECTION, SLAB_BIN_TRANSMISSION},
-                          m->leakage_bins);
+                          (uint32_t[]){SLAB_BIN_REFLECTION, SLAB_BIN_TRANSMISSION}, &axes[2]);
 }

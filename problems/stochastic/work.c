@@ -77,3 +77,37 @@ double cv_medium_flights(const medium *m)
                               : total + 0.5 * (layers + m->cells) / m->thickness;
     return 1 + fmin(1 / absorption, to_escape) * per_cm;
 }
+
+/* A region has no absorber along x with probability q exp(-L (1 - q) / l), where q is the volume
+ * that does not absorb. Below e^-55, no run will meet such a medium. A closure forgets its layers
+ * at a region's edge, and in a box it always comes to a wall. */
+bool cv_medium_can_trap(const medium *m)
+{
+    const bool is_exact = m->method >= METHOD_COPS;
+    const bool keeps_one_layer = m->method >= METHOD_LRP && m->region_count == 1 && !m->is_box;
+    double rarity = 0;
+    for (const medium_region *r = m->regions; r < m->regions + m->region_count; r++) {
+        double clear = 0;
+        for (const medium_material *i = m->materials + r->first;
+             i < m->materials + r->first + r->count; i++)
+            clear += i->total == 0 || i->scattering_ratio == 1 ? i->fraction : 0;
+        rarity += clear > 0 ? r->thickness * (1 - clear) / r->correlation_length : INFINITY;
+    }
+    return m->left_reflects && m->right_reflects && (is_exact || keeps_one_layer) && rarity < 55;
+}
+
+/* The variance is 2 l L var(sigma) for a region much thicker than l. A box averages it over as many
+ * independent lines as its face holds. */
+double cv_medium_optical_spread(const medium *m)
+{
+    double variance = 0;
+    for (const medium_region *r = m->regions; r < m->regions + m->region_count; r++) {
+        const double mean = cv_medium_mean_total(m, r), length = r->correlation_length;
+        const double lines = m->is_box ? (1 + m->width / length) * (1 + m->height / length) : 1;
+        for (const medium_material *i = m->materials + r->first;
+             i < m->materials + r->first + r->count; i++)
+            variance += i->fraction * (i->total - mean) * (i->total - mean) * r->thickness *
+                        fmin(2 * length, r->thickness) / lines;
+    }
+    return sqrt(variance);
+}
