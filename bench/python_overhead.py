@@ -5,6 +5,7 @@ So reading the input counts against Python, though C does it; and so does freein
 
 import statistics
 import time
+import warnings
 from typing import Any
 
 import convoy
@@ -37,6 +38,7 @@ def overheads_ms(problem: Any, **keys: Any) -> list[float]:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", convoy.ConvoyWarning)  # of runs too short for sound errors
     path = ROOT / "examples/case1a.yaml"
     cases = {
         "case 1a, from its file": overheads_ms(path),

@@ -66,7 +66,7 @@ def against_ourselves(build: Path) -> None:
         label = f"{scheduler}, case {case}, {cells} cells"
         compare(label, ours, history, 2.5 if scheduler == "event" else None)
     heading("Threads")
-    problem = slab("1a", histories=3e7)
+    problem = slab("1a", histories=1e8)
     two, one = (convoy_rate(build, problem, "--threads", threads) for threads in (2, 1))
     compare("two against one", two, one, 1.85)
 

@@ -28,6 +28,8 @@ TARGET_FLAGS.avx512 := $(TARGET_FLAGS.avx2) -mavx512f -mavx512dq -mavx512vl -mav
 # gcc's passes that move work under branches would undo the selects that make a loop vectorise.
 VECTOR_FLAGS := $(if $(SANITIZE),,-O3) \
 	$(if $(IS_CLANG),,-fno-tree-pre -fno-thread-jumps -fno-tree-sink -fno-split-paths)
+# With only 16 vector registers, scheduling before they are allocated saves spills.
+VECTOR_FLAGS.avx2 := -mtune=skylake $(if $(IS_CLANG),,-fschedule-insns -fsched-pressure)
 vector_report = $(if $(IS_CLANG),-fsave-optimization-record -foptimization-record-passes=loop-vectorize \
 	-foptimization-record-file=$(1),-fopt-info-vec-all=$(1))
 

@@ -19,7 +19,8 @@ Q := $(if $(V),,@)
 .PHONY: always
 $(BUILD)/flags: always
 	@tools/dependencies check build
-	@mkdir -p $(@D) && echo '$(CC) $(ALL_CFLAGS) $(VECTOR_FLAGS) $(NVCC_FLAGS) $(LDFLAGS)' >$@.new
+	@mkdir -p $(@D) && echo '$(CC) $(ALL_CFLAGS) $(VECTOR_FLAGS) $(NVCC_FLAGS) $(LDFLAGS)' \
+		'$(foreach target,$(TARGETS),$(TARGET_FLAGS.$(target)) $(VECTOR_FLAGS.$(target)))' >$@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
@@ -32,8 +33,8 @@ cpu_instance = $(TARGET_FLAGS$(suffix $*)) $(call kernel_set,$(basename $*),$(su
 $(BUILD)/vector_loops/%.o: backends/cpu/vector_loops.c $(BUILD)/flags
 	$(call say,CC)
 	@rm -f $(@:.o=.vec)
-	$(Q)$(CC) $(ALL_CFLAGS) $(VECTOR_FLAGS) $(cpu_instance) $(call vector_report,$(@:.o=.vec)) \
-		-c $< -o $@
+	$(Q)$(CC) $(ALL_CFLAGS) $(VECTOR_FLAGS) $(VECTOR_FLAGS$(suffix $*)) $(cpu_instance) \
+		$(call vector_report,$(@:.o=.vec)) -c $< -o $@
 
 $(BUILD)/scalar_loops/%.o: backends/cpu/scalar_loops.c $(BUILD)/flags
 	$(call say,CC)
