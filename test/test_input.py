@@ -169,6 +169,7 @@ def test_null_removes_a_key():
     stored = json.dumps(resolved(CLEAN, "precision=0.1", "zones=3"))
     removals = ["precision=null", "max-histories=~", "zones=NULL", "title=null"]
     assert resolved(stored, *removals) == resolved(CLEAN)
+    assert "did you mean 'precision'" in refusal("check", saved(CLEAN), "--set", "precison=null")
     assert resolved(CLEAN, "title='null'")["title"] == "null"
     assert "has no 'total'" in refusal("check", saved(CLEAN), "--set", "materials.1.total=null")
     assert "list of 2" in refusal("check", saved(CLEAN), "--set", "materials.5.total=null")

@@ -156,7 +156,10 @@ convoy_status cv_input_put(convoy_input *input, const char *path, const cv_node 
     if (status != CONVOY_OK)
         return status;
     if (value->is_null) {
-        cv_node_remove(node);
+        /* A key that was not there may be misspelt, so it stays for cv_expect_keys to judge. */
+        node->is_null = true;
+        if (!node->key || !cv_is_removal(node))
+            cv_node_remove(node);
         return CONVOY_OK;
     }
     copy->key = node->key;

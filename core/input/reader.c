@@ -74,6 +74,8 @@ void cv_expect_keys(cv_reader *reader, cv_node *mapping, const char *keys)
         const cv_node *first = cv_node_child(mapping, node->key);
         if (index < 0) {
             reject_unknown_key(reader, node, keys);
+        } else if (cv_is_removal(node)) {
+            cv_node_remove(node);
         } else if (first != node) {
             cv_word where = {""};
             if (first->line != CV_OVERRIDDEN)

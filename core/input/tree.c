@@ -52,6 +52,12 @@ void cv_node_remove(cv_node *node)
     parent->count--;
 }
 
+bool cv_is_removal(const cv_node *node)
+{
+    return node->is_null && node->kind == CV_MAPPING && node->count == 0 &&
+           node->line == CV_OVERRIDDEN;
+}
+
 cv_phrase cv_node_path(const cv_node *node)
 {
     if (!node->parent)

@@ -57,6 +57,9 @@ cv_node *cv_node_child(const cv_node *mapping, const char *key);
 
 void cv_node_remove(cv_node *node);
 
+/* Whether a node only stands for the removal of a key that the input did not have. */
+bool cv_is_removal(const cv_node *node);
+
 /* The dotted path, as in "materials.0.total". */
 cv_phrase cv_node_path(const cv_node *node);
 
