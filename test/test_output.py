@@ -126,7 +126,8 @@ def test_a_symbolic_link_is_written_through(output):
     assert os.path.islink("link.h5") and "seed 5" in convoy("show", "out.h5").stdout
 
 
-def test_a_damaged_file_gets_one_line(output):
+def test_a_damaged_file_gets_one_line(output, monkeypatch):
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # HDF5 itself leaks on such a file
     image = bytearray(Path("out.h5").read_bytes())
     image[image.rindex(b"OHDR") + 8] ^= 0xFF
     Path("out.h5").write_bytes(image)

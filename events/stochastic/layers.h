@@ -100,11 +100,13 @@ CV_KERNEL void next_layer(const slab_model *model, cv_particle *p, const cv_step
     bool shared;
     const cv_uniforms u = draw_layer(model, p, step, &shared);
 #if SLAB_GENERAL
-    const slab_region *regions = model->regions;
+    /* Not by way of the region: a masked lane may be between regions, with the last one's material.
+     */
+    const slab_material *materials = model->materials;
+    const int32_t now = (int32_t)p->material;
     const cv_pick pick =
-        cv_alias_pick(model->aliases, model->materials[(int32_t)p->material].successors,
-                      regions[p->region].count, u.second);
-    const uint32_t fresh = (uint32_t)(regions[p->region].first + pick.index);
+        cv_alias_pick(model->aliases, materials[now].successors, materials[now].peers, u.second);
+    const uint32_t fresh = (uint32_t)(materials[now].first_peer + pick.index);
     const double thickness = MATERIAL(fresh, chord) * cv_exponential(u.first);
     const bool recalled = p->next_ahead > 0;
     const uint32_t material = recalled ? p->material_ahead : fresh;

@@ -51,6 +51,7 @@ typedef struct {
     double chord, switching;             /* the mean length of a layer, and its inverse */
     double fraction;                     /* of its region's volume */
     int32_t successors;                  /* its alias table of the next layer's material */
+    int32_t first_peer, peers;           /* the materials that table picks from */
 } slab_material;
 
 typedef struct {

@@ -61,6 +61,8 @@ static void add_materials(tables *t, const medium_region *given, slab_region *re
         *material = material_rates(
             &materials[i], independent ? given->correlation_length : materials[i].mean_chord,
             t->width);
+        material->first_peer = region->first;
+        material->peers = region->count;
         t->weights[i] = 0;
         material->successors = independent ? region->fractions : add_alias_table(t, given->count);
         t->weights[i] = materials[i].fraction;
@@ -88,6 +90,8 @@ static void mix_atomically(tables *t, size_t index)
     region->fractions = add_alias_table(t, 1);
     t->materials[index] = material_rates(&mixed, INFINITY, t->width);
     t->materials[index].successors = region->fractions;
+    t->materials[index].first_peer = region->first;
+    t->materials[index].peers = 1;
 }
 
 static void fill_tables(tables *t)
