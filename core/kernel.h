@@ -13,8 +13,11 @@
 
 #ifdef __CUDACC__
 #define CV_KERNEL static __device__ __forceinline__
+#define CV_ROUTINE static __device__ __noinline__ __attribute__((unused))
 #else
 #define CV_KERNEL static inline __attribute__((always_inline))
+/* For long, branching code that no vector loop calls: compiled once, and not into every caller. */
+#define CV_ROUTINE static __attribute__((noinline, unused))
 #endif
 
 /* Before a loop over one particle's own data whose iterations are independent. */

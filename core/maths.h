@@ -62,11 +62,23 @@ CV_KERNEL cv_heading cv_uniform_heading(double u)
     return heading;
 }
 
-/* The largest whole number not above x, for 0 <= x < 2^52. SSE2 has no instruction for it. */
+/* The next three are for |x| < 2^51. SSE2 has no instruction for them, nor AVX2 for the last. */
+
+CV_KERNEL double cv_nearest(double x)
+{
+    return (x + 0x1.8p52) - 0x1.8p52;
+}
+
 CV_KERNEL double cv_floor(double x)
 {
-    const double nearest = (x + 0x1p52) - 0x1p52;
+    const double nearest = cv_nearest(x);
     return nearest - (nearest > x ? 1 : 0);
+}
+
+/* A whole number as an integer, modulo 2^64. */
+CV_KERNEL uint64_t cv_whole(double x)
+{
+    return cv_bits(x + 0x1.8p52) - cv_bits(0x1.8p52);
 }
 
 #endif

@@ -2,13 +2,15 @@
 #ifndef CV_CORE_PROBLEM_H
 #define CV_CORE_PROBLEM_H
 
+#include <assert.h>
+
 #include "core/launch.h"
 #include "core/settings.h"
 
 enum {
     CV_MAX_QUANTITIES = 32,
     CV_MAX_AXES = 4,
-    CV_MAX_TABLES = 16,
+    CV_MAX_TABLES = 64,
     CV_MAX_SPREADS = 4,
     CV_MAX_BINS = 1 << 24
 };
@@ -54,6 +56,13 @@ typedef struct {
     const double *histogram_edges;
 } cv_ensemble;
 
+/* For an eigenvalue problem; see lineage.h. */
+typedef struct {
+    size_t lineage_offset; /* of the cv_lineage in the model */
+    /* Tally bins that hold where a generation's fission sites lie, for its Shannon entropy. */
+    uint32_t first_source_bin, source_bins;
+} cv_generations;
+
 struct cv_problem {
     cv_arena arena; /* owns what the problem points to, but for the texts of its input */
     const char *family;
@@ -68,13 +77,18 @@ struct cv_problem {
     uint32_t bins;                        /* of the tally, at most CV_MAX_BINS */
     double steps_per_history;             /* roughly; it guides only how the work is shared out */
     cv_ensemble ensemble;
+    cv_generations generations;
 
     cv_quantity quantities[CV_MAX_QUANTITIES];
     size_t quantity_count;
     /* Turn one batch's tally sums into its sums of each of the family's quantities, laid end to
      * end. The engine divides by the number of histories. */
     void (*observe)(const cv_problem *problem, const double *sums, double *values);
-    const void *context; /* for `observe` and `fill_table` */
+    /* Add to a run's result what else the family has to say of it. May be NULL. */
+    void (*describe)(const cv_problem *problem, convoy_result *result);
+    /* Look for what only a search can find, such as overlapping cells. May be NULL. */
+    void (*inspect)(const cv_problem *problem, cv_reader *reader);
+    const void *context; /* for those three, and for `fill_table` */
 
     /* For variance reduction (reduction.h); NULL where not wanted. */
     const cv_problem *pilot; /* the same problem, whose "flux" is by window cell */
@@ -97,6 +111,17 @@ static inline size_t cv_quantity_size(const cv_quantity *quantity)
     for (int axis = 0; axis < CV_MAX_AXES && quantity->axes[axis]; axis++)
         size *= quantity->axes[axis]->size;
     return size;
+}
+
+/* Have the back end copy `bytes` from where `pointer`, a member of the problem's model, points. */
+static inline void cv_list_table(cv_problem *problem, const void *pointer, size_t bytes)
+{
+    size_t free_entry = 0;
+    while (problem->tables[free_entry].bytes)
+        free_entry++;
+    assert(free_entry + 1 < CV_MAX_TABLES);
+    problem->tables[free_entry] =
+        (cv_model_table){(size_t)((const char *)pointer - (const char *)problem->model), bytes};
 }
 
 /* Where a quantity starts among all values laid end to end, and among the scalars. For the index

@@ -61,4 +61,22 @@ CV_KERNEL cv_uniforms cv_uniforms_at(uint64_t seed, uint64_t identity, uint64_t 
     return cv_uniforms_in(seed, CV_STREAM_PARTICLE, identity, draw);
 }
 
+/* A particle's numbers one at a time, for scalar code that cannot tell how many it will need. */
+typedef struct {
+    uint64_t seed, identity, draws;
+    double spare; /* the unused half of the last draw, or 0 */
+} cv_stream;
+
+/* Call it once per statement: C leaves the order of a call's arguments open. */
+CV_ROUTINE double cv_uniform(cv_stream *stream)
+{
+    const double spare = stream->spare;
+    stream->spare = 0;
+    if (spare > 0)
+        return spare;
+    const cv_uniforms u = cv_uniforms_at(stream->seed, stream->identity, stream->draws++);
+    stream->spare = u.second;
+    return u.first;
+}
+
 #endif

@@ -2,7 +2,7 @@
 #ifndef CV_CORE_SCATTERING_H
 #define CV_CORE_SCATTERING_H
 
-#include "core/maths.h"
+#include "core/geometry/space.h"
 
 /* Each of these two maps a cosine that is uniform on (-1, 1) to one of its law, whose mean cosine
  * is g. They are inverse distribution functions, arranged so that g = 0 is the identity. */
@@ -41,6 +41,28 @@ CV_KERNEL cv_direction cv_turn(cv_direction from, double cosine, cv_heading azim
     const cv_direction to = {cv_max(cv_min(cosine * from.mu + sine * azimuth.x * from_sine, 1), -1),
                              {y * scale, z * scale}};
     return to;
+}
+
+/* The next two are for a direction as three cosines. */
+
+CV_KERNEL cv_xyz cv_isotropic_direction(double u_polar, double u_azimuth)
+{
+    const double mu = 2 * u_polar - 1, sine = cv_sine_of(mu);
+    const cv_heading azimuth = cv_uniform_heading(u_azimuth);
+    return cv_xyz_of(mu, sine * azimuth.x, sine * azimuth.y);
+}
+
+/* The two axes across the direction are those of Duff et al. (JCGT 6, 2017), which need no branch.
+ * The result is brought back to unit length to first order, so that errors do not add up. */
+CV_KERNEL cv_xyz cv_deflected(cv_xyz u, double cosine, cv_heading azimuth)
+{
+    const double sign = copysign(1, u.z), a = -1 / (sign + u.z), b = u.x * u.y * a;
+    const cv_xyz first = {1 + sign * u.x * u.x * a, sign * b, -sign * u.x};
+    const cv_xyz second = {b, sign + u.y * u.y * a, -u.y};
+    const double sine = cv_sine_of(cosine);
+    const cv_xyz v =
+        cv_along(cv_along(cv_scaled(u, cosine), first, sine * azimuth.x), second, sine * azimuth.y);
+    return cv_scaled(v, 1.5 - 0.5 * cv_dot(v, v));
 }
 
 #endif

@@ -65,6 +65,11 @@ uint64_t cv_batch_start(const cv_settings *settings, uint64_t batch)
            least(batch, settings->longer_batches) * settings->group_size;
 }
 
+uint64_t cv_batch_size(const cv_settings *settings, uint64_t batch)
+{
+    return cv_batch_start(settings, batch + 1) - cv_batch_start(settings, batch);
+}
+
 uint64_t cv_history_limit(const cv_settings *settings)
 {
     return cv_batch_start(settings, settings->batches);

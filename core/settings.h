@@ -29,6 +29,9 @@ typedef struct {
     uint64_t group_size, batch_size, longer_batches;
     uint64_t batches; /* all of them; or, with a precision, the most that may be run */
     double precision; /* the relative error at which to stop, or 0 */
+    /* In an eigenvalue run, a batch is whole generations of this many histories; else it is 0. The
+     * `inactive` batches come first, and are not among `batches`. */
+    uint64_t generation_size, inactive;
 } cv_settings;
 
 /* The histories are rounded up to whole groups. */
@@ -36,6 +39,8 @@ cv_settings cv_read_settings(cv_reader *reader, cv_node *root, uint64_t group_si
 
 /* The number of histories before a batch. */
 uint64_t cv_batch_start(const cv_settings *settings, uint64_t batch);
+
+uint64_t cv_batch_size(const cv_settings *settings, uint64_t batch);
 
 /* The most histories that the run may take. */
 uint64_t cv_history_limit(const cv_settings *settings);

@@ -25,6 +25,10 @@ void cv_statistics_close(cv_statistics *statistics);
 /* Fold in the batch that `tally_sums` holds. */
 void cv_statistics_add_batch(cv_statistics *statistics);
 
+/* Note one generation of an eigenvalue run, active or not: its fission neutrons per history, and
+ * the sums of the problem's source bins. */
+void cv_statistics_add_generation(cv_statistics *statistics, double k, const double *source);
+
 /* The batch means of a scalar quantity. */
 const double *cv_statistics_batches(const cv_statistics *statistics, size_t quantity);
 

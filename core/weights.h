@@ -37,7 +37,7 @@ CV_KERNEL cv_uniforms cv_source_uniforms(const cv_weight_rules *rules, uint64_t 
                                          cv_uniforms own)
 {
     const bool stratified = rules->source_sampling == CV_SOURCE_STRATIFIED;
-    const uint64_t place = cv_bits(stratum + 0x1p52) - cv_bits(0x1p52), odd = place & 1;
+    const uint64_t place = cv_whole(stratum), odd = place & 1;
     const threefry2x64_ctr_t shared =
         cv_random_bits(seed, CV_STREAM_SOURCE, history - (stratified ? place : odd), 0);
     const uint64_t mirror = 0 - odd, golden_step = 0x9e3779b97f4a7c15ULL;
