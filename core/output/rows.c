@@ -53,7 +53,8 @@ size_t cv_row_element(const convoy_array *frame, const convoy_array *array, size
     return element;
 }
 
-void cv_print_columns(FILE *stream, size_t rows, size_t columns, cv_cell *cell, const void *context)
+void cv_print_columns(FILE *stream, size_t rows, size_t columns, cv_cell_text *cell,
+                      const void *context)
 {
     int widths[MOST_COLUMNS] = {0};
     columns = columns < MOST_COLUMNS ? columns : MOST_COLUMNS;

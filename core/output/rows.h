@@ -18,10 +18,10 @@ bool cv_has_one_value_per_row(const convoy_array *frame, const convoy_array *arr
 size_t cv_row_element(const convoy_array *frame, const convoy_array *array, size_t row);
 
 /* The text of one cell. Row 0 is the heading. */
-typedef cv_phrase cv_cell(const void *context, size_t row, size_t column);
+typedef cv_phrase cv_cell_text(const void *context, size_t row, size_t column);
 
 /* Print a heading and `rows` rows, in aligned columns. */
-void cv_print_columns(FILE *stream, size_t rows, size_t columns, cv_cell *cell,
+void cv_print_columns(FILE *stream, size_t rows, size_t columns, cv_cell_text *cell,
                       const void *context);
 
 #endif
