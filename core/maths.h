@@ -81,4 +81,13 @@ CV_KERNEL uint64_t cv_whole(double x)
     return cv_bits(x + 0x1.8p52) - cv_bits(0x1.8p52);
 }
 
+/* The cosine and the sine of an angle in radians, each good to 1e-13. */
+CV_KERNEL cv_heading cv_heading_at(double angle)
+{
+    const double turns = angle * (0.5 / M_PI), behind = turns - 0.25;
+    const cv_heading heading = {-cv_uniform_heading(turns - cv_nearest(turns) + 0.5).x,
+                                -cv_uniform_heading(behind - cv_nearest(behind) + 0.5).x};
+    return heading;
+}
+
 #endif
