@@ -28,14 +28,13 @@ CV_KERNEL uint64_t cv_outcome_pick(const uint64_t *tables, uint64_t start, doubl
     return (scaled - entry < share ? word >> CV_OUTCOME_BITS : word) & mask;
 }
 
-/* How one medium spaces its laws of the scattering cosine. Outcome n of a law's alias table is the
- * cosine first + n step, spread by a box one step wide (a histogram) or by a triangle that reaches
- * its two neighbours and is folded back at -1 and 1 (a piecewise linear density). */
-typedef struct {
-    double first, step;
-    double points;
-    double is_linear; /* 0 or 1 */
-} cv_cosine_grid;
+/* A law of the scattering cosine in one word. From the top: whether its density is piecewise linear
+ * or a histogram; its number of points or bins, evenly spread from -1 to 1; and where its alias
+ * table starts. */
+enum {
+    CV_LAW_START_BITS = 48,
+    CV_MAX_COSINE_POINTS = 16000
+};
 
 typedef struct {
     uint64_t count;
@@ -58,13 +57,38 @@ typedef struct {
      * happen exist. These tables are NULL if all scattering is isotropic and of multiplicity 1. */
     const uint64_t *transfer_base;
     const double *multiplicity; /* by transfer; NULL if all are 1 */
-    const uint64_t *law_start;  /* by transfer, into `cosines`; NULL if all are isotropic */
-    const uint64_t *cosines;    /* followed by as many spare entries as the longest law has */
-    const cv_cosine_grid *cosine_grids; /* by medium */
+    const uint64_t *law_start;  /* by transfer, a law's word; NULL if all are isotropic */
+    const uint64_t *cosines;    /* the laws' alias tables */
 
     /* What tallies multiply the flux by: [response][row]. */
     const double *responses;
     uint64_t row_count;
 } cv_groups;
+
+/* Two loads, and no branch. Transfer 0 always exists, and the medium is not needed. A bin is spread
+ * evenly. A point is spread by a triangle that reaches its neighbours, folded back at -1 and 1. */
+CV_KERNEL double cv_sample_cosine(const cv_groups *groups, uint64_t medium, uint64_t transfer,
+                                  double u_pick, double u_spread)
+{
+    (void)medium;
+    const uint64_t law = groups->law_start[transfer], whole = cv_bits(0x1p52);
+    const uint64_t start = law & (((uint64_t)1 << CV_LAW_START_BITS) - 1);
+    const double points = cv_from_bits(law << 1 >> (CV_LAW_START_BITS + 1) | whole) - 0x1p52;
+    const double is_linear = cv_from_bits(law >> 63 | whole) - 0x1p52;
+    const double n =
+        cv_from_bits(cv_outcome_pick(groups->cosines, start, points, u_pick) | whole) - 0x1p52;
+    const double side = 2 * u_spread - 1, triangle = copysign(1 - sqrt(1 - fabs(side)), side);
+    const double mu = (n + (is_linear > 0 ? triangle : u_spread)) * (2 / (points - is_linear)) - 1;
+    return fabs(mu) > 1 ? copysign(2, mu) - mu : mu;
+}
+
+/* An energy on an edge is in the group below it, and one outside them all in the nearest group. */
+CV_KERNEL uint64_t cv_group_of(const cv_groups *groups, double energy)
+{
+    uint64_t first = 0;
+    for (uint64_t left = groups->count; left > 1; left -= left / 2)
+        first += energy <= groups->edges[first + left / 2] ? left / 2 : 0;
+    return first;
+}
 
 #endif
