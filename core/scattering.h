@@ -56,7 +56,7 @@ CV_KERNEL cv_xyz cv_isotropic_direction(double u_polar, double u_azimuth)
  * The result is brought back to unit length to first order, so that errors do not add up. */
 CV_KERNEL cv_xyz cv_deflected(cv_xyz u, double cosine, cv_heading azimuth)
 {
-    const double sign = copysign(1, u.z), a = -1 / (sign + u.z), b = u.x * u.y * a;
+    const double sign = copysign(1.0, u.z), a = -1 / (sign + u.z), b = u.x * u.y * a;
     const cv_xyz first = {1 + sign * u.x * u.x * a, sign * b, -sign * u.x};
     const cv_xyz second = {b, sign + u.y * u.y * a, -u.y};
     const double sine = cv_sine_of(cosine);
