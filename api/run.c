@@ -6,6 +6,7 @@
 #include "backends/simulation.h"
 #include "backends/windows.h"
 #include "core/error.h"
+#include "core/generations.h"
 #include "core/output/result.h"
 #include "core/report.h"
 #include "problems/families.h"
@@ -33,11 +34,16 @@ static void report_run(const cv_simulation *simulation, bool complete, double pi
     cv_result_set_integer(result, "histories", (int64_t)statistics->histories);
     cv_result_set_integer(result, "batches", (int64_t)statistics->batches);
     cv_report_estimates(&simulation->estimates, pilot_seconds + seconds, result);
+    cv_report_generations(statistics, result);
+    if (problem->describe)
+        problem->describe(problem, result);
     cv_warn_of_weak_errors(&simulation->estimates, result);
     cv_engine_report(simulation->engines[CV_MAIN_RUN], result);
     cv_result_set_number(result, "setup_seconds", pilot_seconds + simulation->setup_seconds);
     cv_result_set_number(result, "transport_seconds", seconds);
-    cv_result_set_number(result, "histories_per_second", (double)statistics->histories / seconds);
+    const uint64_t inactive = problem->settings.inactive * problem->settings.batch_size;
+    cv_result_set_number(result, "histories_per_second",
+                         (double)(inactive + statistics->histories) / seconds);
 }
 
 convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *options,
@@ -84,6 +90,12 @@ convoy_status convoy_check(const convoy_input *input, char **resolved, convoy_er
 {
     cv_problem problem;
     convoy_status status = cv_problem_build(input, &problem, error);
+    if (status == CONVOY_OK && problem.inspect) {
+        cv_reader reader = {&problem.arena, input->name, error, CONVOY_OK};
+        problem.inspect(&problem, &reader);
+        status = reader.status == CONVOY_OK && problem.arena.failed ? cv_out_of_memory(error)
+                                                                    : reader.status;
+    }
     if (resolved) {
         *resolved = status == CONVOY_OK ? cv_node_json(problem.input) : NULL;
         if (status == CONVOY_OK && !*resolved)

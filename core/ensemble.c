@@ -44,8 +44,7 @@ static void add_quantities(cv_arena *arena, cv_problem *problem, size_t of, cons
          {axis},
          CV_DETAIL,
          of}};
-    memcpy(problem->quantities + problem->quantity_count, added, sizeof added);
-    problem->quantity_count += sizeof added / sizeof *added;
+    cv_add_quantities(arena, problem, added, sizeof added / sizeof *added);
 }
 
 void cv_measure_spread(cv_arena *arena, cv_problem *problem, size_t count, const size_t *quantities,
@@ -56,7 +55,7 @@ void cv_measure_spread(cv_arena *arena, cv_problem *problem, size_t count, const
     ensemble->first_bin = problem->bins;
     ensemble->histogram_bins = (uint32_t)histogram->size;
     ensemble->histogram_edges = histogram->edges;
-    for (size_t s = 0; s < count; s++) {
+    for (size_t s = 0; s < count && !arena->failed; s++) {
         ensemble->spread_bins[s] = bins[s];
         add_quantities(arena, problem, quantities[s], histogram);
         problem->bins += HISTOGRAM + ensemble->histogram_bins;

@@ -1,5 +1,6 @@
 #include "core/estimates.h"
 
+#include "core/combination.h"
 #include "core/error.h"
 
 enum {
@@ -13,8 +14,7 @@ static double standard_error(const cv_statistics *s, double squares)
 
 static double batch_size(const cv_statistics *s, uint64_t batch)
 {
-    const cv_settings *settings = &s->problem->settings;
-    return (double)(cv_batch_start(settings, batch + 1) - cv_batch_start(settings, batch));
+    return (double)cv_batch_size(&s->problem->settings, batch);
 }
 
 /* Give a scalar quantity new batch values, and the mean and error that follow from them. */
@@ -89,6 +89,19 @@ static void apply_control(cv_estimates *e, const cv_statistics *runs, size_t qua
     adopt(e, quantity, values);
 }
 
+static void combine_estimators(cv_estimates *e)
+{
+    const size_t count = e->statistics->problem->estimator_count, n = e->statistics->batches;
+    double *series = cv_arena_array(&e->arena, count * n, sizeof *series);
+    if (!series)
+        return;
+    for (size_t i = 0; i < count; i++)
+        memcpy(series + i * n, e->batch_values[1 + i], n * sizeof *series);
+    const double factor = cv_combine(series, count, n);
+    adopt(e, 0, series);
+    e->errors[0] *= sqrt(factor);
+}
+
 static double *new_batch_values(cv_estimates *e)
 {
     return cv_arena_array(&e->arena, e->statistics->batches, sizeof(double));
@@ -118,27 +131,51 @@ convoy_status cv_estimate(const cv_statistics *runs, cv_estimates *estimates, co
     *e = (cv_estimates){.statistics = runs};
     e->means = cv_arena_array(&e->arena, runs->values, sizeof(double));
     e->errors = cv_arena_array(&e->arena, runs->values, sizeof(double));
-    if (!e->means || !e->errors)
+    e->batch_values = cv_arena_array(&e->arena, runs->problem->quantity_count, sizeof(double *));
+    e->control_coefficient =
+        cv_arena_array(&e->arena, runs->problem->quantity_count, sizeof(double));
+    if (e->arena.failed || runs->arena.failed)
         return cv_out_of_memory(error);
     for (size_t value = 0; value < runs->values; value++) {
         e->means[value] = runs->totals[value] / (double)runs->histories;
         e->errors[value] = standard_error(runs, runs->squares[value]);
     }
     for (size_t q = 0; q < runs->problem->quantity_count; q++)
-        e->batch_values[q] = cv_statistics_batches(runs, q);
+        if (!runs->problem->quantities[q].axes[0])
+            e->batch_values[q] = cv_statistics_batches(runs, q);
+    if (runs->problem->estimator_count)
+        combine_estimators(e);
     derive_scalars(e, runs);
     return e->arena.failed ? cv_out_of_memory(error) : CONVOY_OK;
+}
+
+/* The largest relative error among a quantity's scored bins. */
+static double worst_of(const cv_estimates *e, size_t q)
+{
+    const cv_problem *problem = e->statistics->problem;
+    double worst = -1;
+    for (size_t i = cv_place_of(problem, q).value; i < cv_place_of(problem, q + 1).value; i++) {
+        const double relative = e->errors[i] / fabs(e->means[i]);
+        if (e->means[i] != 0)
+            worst = isnan(relative) ? INFINITY : cv_max(worst, relative);
+    }
+    return worst < 0 && problem->quantities[q].role != CV_MAYBE_EMPTY ? INFINITY : worst;
 }
 
 double cv_worst_error(const cv_estimates *estimates, const char **name)
 {
     const cv_problem *problem = estimates->statistics->problem;
+    bool has_main = false;
+    for (size_t q = 0; q < problem->quantity_count; q++)
+        has_main |= problem->quantities[q].role == CV_MAIN;
     double worst = 0;
     for (size_t q = 0; q < problem->quantity_count; q++) {
-        const size_t value = cv_place_of(problem, q).value;
-        const double relative = estimates->errors[value] / fabs(estimates->means[value]);
-        if (problem->quantities[q].role == CV_MAIN && !(relative <= worst)) {
-            worst = isnan(relative) ? INFINITY : relative;
+        const cv_role role = problem->quantities[q].role;
+        if (has_main ? role != CV_MAIN : role != CV_SPARSE && role != CV_MAYBE_EMPTY)
+            continue;
+        const double relative = worst_of(estimates, q);
+        if (relative > worst) {
+            worst = relative;
             *name = problem->quantities[q].name;
         }
     }

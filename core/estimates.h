@@ -21,9 +21,9 @@ enum {
 typedef struct {
     const cv_statistics *statistics; /* the main run's */
     cv_arena arena;
-    double *means, *errors;                        /* by value */
-    const double *batch_values[CV_MAX_QUANTITIES]; /* of each scalar quantity */
-    double control_coefficient[CV_MAX_QUANTITIES]; /* of each main one */
+    double *means, *errors;      /* by value */
+    const double **batch_values; /* by quantity, of each scalar one */
+    double *control_coefficient; /* by quantity, of each main one */
 } cv_estimates;
 
 /* `runs` are by the enum above; the others must have at least the main run's batches. Free
@@ -31,7 +31,7 @@ typedef struct {
 convoy_status cv_estimate(const cv_statistics *runs, cv_estimates *estimates, convoy_error *error);
 
 /* The largest relative error among the main quantities, and that quantity's name. It is infinite
- * while one of them has not been scored. */
+ * while one of them has not been scored. If none is main, the scored bins of sparse ones count. */
 double cv_worst_error(const cv_estimates *estimates, const char **name);
 
 #endif

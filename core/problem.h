@@ -8,7 +8,6 @@
 #include "core/settings.h"
 
 enum {
-    CV_MAX_QUANTITIES = 32,
     CV_MAX_AXES = 4,
     CV_MAX_TABLES = 64,
     CV_MAX_SPREADS = 4,
@@ -24,8 +23,10 @@ typedef struct {
 
 typedef enum {
     CV_DETAIL,
-    CV_WATCHED, /* the user is warned if its errors cannot be trusted */
-    CV_MAIN,    /* a watched scalar that sets the precision; not one that is zero by construction */
+    CV_WATCHED,     /* the user is warned if its errors cannot be trusted */
+    CV_SPARSE,      /* watched, but some of its bins may be zero by construction */
+    CV_MAYBE_EMPTY, /* the same, and all of them may be */
+    CV_MAIN, /* a watched scalar that sets the precision; not one that is zero by construction */
     CV_ENSEMBLE_VARIANCE, /* these two are ensemble.h's, and derive from the quantity `of` */
     CV_ENSEMBLE_DEVIATION
 } cv_role;
@@ -37,6 +38,11 @@ typedef struct {
     cv_role role;
     size_t of;
 } cv_quantity;
+
+/* Where a quantity starts among all values laid end to end, and among the scalars. */
+typedef struct {
+    size_t value, scalar;
+} cv_quantity_place;
 
 /* A pointer in the model, and the size of what it points to, so that a back end can copy that. */
 typedef struct {
@@ -79,8 +85,10 @@ struct cv_problem {
     cv_ensemble ensemble;
     cv_generations generations;
 
-    cv_quantity quantities[CV_MAX_QUANTITIES];
+    cv_quantity *quantities; /* these three are cv_add_quantities' to set */
+    cv_quantity_place *places;
     size_t quantity_count;
+    size_t estimator_count; /* if any, the first quantity combines this many that follow it */
     /* Turn one batch's tally sums into its sums of each of the family's quantities, laid end to
      * end. The engine divides by the number of histories. */
     void (*observe)(const cv_problem *problem, const double *sums, double *values);
@@ -124,20 +132,15 @@ static inline void cv_list_table(cv_problem *problem, const void *pointer, size_
         (cv_model_table){(size_t)((const char *)pointer - (const char *)problem->model), bytes};
 }
 
-/* Where a quantity starts among all values laid end to end, and among the scalars. For the index
- * `quantity_count`, these are the totals. */
-typedef struct {
-    size_t value, scalar;
-} cv_quantity_place;
+/* Copy quantities to the end of the problem's. That copies those before too, so add many at once.
+ */
+void cv_add_quantities(cv_arena *arena, cv_problem *problem, const cv_quantity *added,
+                       size_t count);
 
+/* For the index `quantity_count`, these are the totals. */
 static inline cv_quantity_place cv_place_of(const cv_problem *problem, size_t quantity)
 {
-    cv_quantity_place place = {0, 0};
-    for (size_t q = 0; q < quantity; q++) {
-        place.value += cv_quantity_size(&problem->quantities[q]);
-        place.scalar += !problem->quantities[q].axes[0];
-    }
-    return place;
+    return problem->places[quantity];
 }
 
 /* The index of a quantity, or `quantity_count` if there is none of that name. */

@@ -72,8 +72,7 @@ static void report_batches(const cv_estimates *e, convoy_result *result)
         cv_result_add(result, cv_vector("batch_histories", CONVOY_INTEGER, "batch", batches, NULL,
                                         "1", "histories in each batch"));
     for (uint64_t b = 0; sizes && b < batches; b++)
-        sizes[b] = (int64_t)(cv_batch_start(&problem->settings, b + 1) -
-                             cv_batch_start(&problem->settings, b));
+        sizes[b] = (int64_t)cv_batch_size(&problem->settings, b);
     for (size_t q = 0; q < problem->quantity_count; q++) {
         const cv_quantity *quantity = &problem->quantities[q];
         if (!quantity->axes[0])

@@ -2,6 +2,7 @@
 
 #include "core/ensemble.h"
 #include "core/error.h"
+#include "core/generations.h"
 
 convoy_status cv_statistics_open(const cv_problem *problem, cv_statistics *statistics,
                                  convoy_error *error)
@@ -28,8 +29,8 @@ void cv_statistics_add_batch(cv_statistics *statistics)
 {
     cv_statistics *s = statistics;
     const cv_problem *problem = s->problem;
-    const uint64_t histories = cv_batch_start(&problem->settings, s->batches + 1);
-    const double before = (double)s->histories, n = (double)(histories - s->histories);
+    const uint64_t size = cv_batch_size(&problem->settings, s->batches);
+    const double before = (double)s->histories, n = (double)size;
     problem->observe(problem, s->tally_sums, s->batch_sums);
     cv_observe_ensemble(problem, s->tally_sums, s->batch_sums, s->values);
 
@@ -41,14 +42,35 @@ void cv_statistics_add_batch(cv_statistics *statistics)
         s->totals[i] += s->batch_sums[i];
         s->largest[i] = cv_max(mean, s->largest[i]);
     }
-    for (size_t q = 0, value = 0, scalar = 0; q < problem->quantity_count; q++) {
+    for (size_t q = 0; q < problem->quantity_count; q++) {
+        const cv_quantity_place place = cv_place_of(problem, q);
         if (!problem->quantities[q].axes[0])
-            s->scalar_batches[scalar++ * problem->settings.batches + s->batches] =
-                s->batch_sums[value] / n;
-        value += cv_quantity_size(&problem->quantities[q]);
+            s->scalar_batches[place.scalar * problem->settings.batches + s->batches] =
+                s->batch_sums[place.value] / n;
     }
     s->batches++;
-    s->histories = histories;
+    s->histories += size;
+}
+
+static double *grown(cv_statistics *s, const double *series)
+{
+    double *larger = cv_arena_array(&s->arena, s->generation_room, sizeof *larger);
+    return larger && series ? memcpy(larger, series, s->generations * sizeof *series) : larger;
+}
+
+void cv_statistics_add_generation(cv_statistics *statistics, double k, const double *source)
+{
+    cv_statistics *s = statistics;
+    if (s->generations == s->generation_room) {
+        s->generation_room = 2 * s->generation_room + 256;
+        s->generation_k = grown(s, s->generation_k);
+        s->generation_entropy = grown(s, s->generation_entropy);
+    }
+    if (s->arena.failed)
+        return;
+    s->generation_k[s->generations] = k;
+    s->generation_entropy[s->generations++] =
+        cv_entropy(source, s->problem->generations.source_bins);
 }
 
 const double *cv_statistics_batches(const cv_statistics *statistics, size_t quantity)

@@ -15,6 +15,9 @@ typedef struct {
     double *scalar_batches;   /* x_b, as [scalar][batch], with room for every batch of the run */
     double *tally_sums;       /* by tally bin: the next batch, for the caller to fill */
     double *batch_sums;       /* by value */
+    /* Of an eigenvalue run, by generation from the first inactive one. */
+    double *generation_k, *generation_entropy;
+    size_t generations, generation_room;
 } cv_statistics;
 
 /* Close it even if this fails. */
@@ -26,7 +29,7 @@ void cv_statistics_close(cv_statistics *statistics);
 void cv_statistics_add_batch(cv_statistics *statistics);
 
 /* Note one generation of an eigenvalue run, active or not: its fission neutrons per history, and
- * the sums of the problem's source bins. */
+ * the sums of the problem's source bins. Running out of memory shows in cv_estimate. */
 void cv_statistics_add_generation(cv_statistics *statistics, double k, const double *source);
 
 /* The batch means of a scalar quantity. */

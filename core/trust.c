@@ -12,7 +12,8 @@
 static const double main_error_limit = 0.1, bin_error_limit = 0.25;
 
 enum {
-    LEAST_BATCHES = 10
+    LEAST_BATCHES = 10,
+    MOST_NAMED = 5 /* quantities; a model may have thousands */
 };
 
 typedef struct {
@@ -66,6 +67,9 @@ static weaknesses examine(const cv_estimates *e, size_t q)
         else if (e->errors[i] > limit * fabs(e->means[i]))
             found.few++;
     }
+    const bool is_empty = found.unscored == cv_quantity_size(quantity);
+    if (quantity->role == CV_MAYBE_EMPTY || (quantity->role == CV_SPARSE && !is_empty))
+        found.unscored = 0;
     return found;
 }
 
@@ -92,13 +96,22 @@ void cv_warn_of_weak_errors(const cv_estimates *estimates, convoy_result *result
         cv_result_warn(result, s->batches < 2
                                    ? "one batch gives no standard errors; run at least ten"
                                    : "with under ten batches, standard errors are only rough");
+    size_t weak = 0;
     for (size_t q = 0; q < s->problem->quantity_count; q++) {
         const cv_quantity *quantity = &s->problem->quantities[q];
         if (quantity->role == CV_DETAIL || quantity->role == CV_ENSEMBLE_DEVIATION)
             continue;
         const weaknesses found = examine(estimates, q);
+        weak += found.unscored + found.few + found.dominated > 0;
+        if (weak > MOST_NAMED && quantity->axes[0])
+            continue;
         warn(quantity, found.unscored, "was never scored", result);
         warn(quantity, found.few, "rests on too few scores", result);
         warn(quantity, found.dominated, "is dominated by a few large scores", result);
     }
+    cv_phrase rest;
+    snprintf(rest.text, sizeof rest.text, "in all, %zu results have errors that cannot be trusted",
+             weak);
+    if (weak > MOST_NAMED)
+        cv_result_warn(result, rest.text);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/error.h"
+#include "core/hash.h"
 #include "core/text.h"
 
 convoy_result *cv_result_new(const char *kind)
@@ -35,28 +36,41 @@ void convoy_result_free(convoy_result *result)
     free(result);
 }
 
-convoy_array *cv_find_in(const cv_array_list *list, const char *name)
+/* Where an array of that name is, or would go. */
+static convoy_array **slot_for(const cv_array_list *list, const char *name)
 {
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->items[i]->name, name) == 0)
-            return list->items[i];
-    return NULL;
+    const size_t slots = 2 * list->capacity;
+    size_t slot = cv_hash(CV_EMPTY_HASH, name, strlen(name)) % slots;
+    while (list->by_name[slot] && strcmp(list->by_name[slot]->name, name) != 0)
+        slot = (slot + 1) % slots;
+    return &list->by_name[slot];
 }
 
-static convoy_array *append(cv_arena *arena, cv_array_list *list)
+convoy_array *cv_find_in(const cv_array_list *list, const char *name)
 {
-    if (list->count == list->capacity) {
-        const size_t capacity = 2 * list->capacity + 32;
-        convoy_array **items = cv_arena_array(arena, capacity, sizeof(convoy_array *));
-        if (!items)
-            return NULL;
-        for (size_t i = 0; i < list->count; i++)
-            items[i] = list->items[i];
-        *list = (cv_array_list){items, list->count, capacity};
-    }
+    return list->count ? *slot_for(list, name) : NULL;
+}
+
+static bool grow(cv_arena *arena, cv_array_list *list)
+{
+    const size_t capacity = 2 * list->capacity + 31;
+    convoy_array **items = cv_arena_array(arena, 3 * capacity, sizeof(convoy_array *));
+    if (!items)
+        return false;
+    const cv_array_list larger = {items, items + capacity, list->count, capacity};
+    for (size_t i = 0; i < list->count; i++)
+        *slot_for(&larger, list->items[i]->name) = items[i] = list->items[i];
+    *list = larger;
+    return true;
+}
+
+static convoy_array *append(cv_arena *arena, cv_array_list *list, const char *name)
+{
+    if (list->count == list->capacity && !grow(arena, list))
+        return NULL;
     convoy_array *array = cv_arena_array(arena, 1, sizeof *array);
     if (array)
-        list->items[list->count++] = array;
+        *slot_for(list, name) = list->items[list->count++] = array;
     return array;
 }
 
@@ -89,7 +103,7 @@ static void *put(cv_arena *arena, cv_array_list *list, convoy_array array)
     if (arena->failed)
         return NULL;
     convoy_array *place = cv_find_in(list, array.name);
-    place = place ? place : append(arena, list);
+    place = place ? place : append(arena, list, array.name);
     if (!place)
         return NULL;
     *place = array;

@@ -23,6 +23,7 @@ enum {
 
 typedef struct {
     convoy_array **items;
+    convoy_array **by_name; /* a hash table, of twice the capacity */
     size_t count, capacity;
 } cv_array_list;
 

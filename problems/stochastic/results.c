@@ -58,8 +58,8 @@ static cv_role main_if(bool can_be_scored)
     return can_be_scored ? CV_MAIN : CV_DETAIL;
 }
 
-static void name_quantities(const medium *m, const cv_axis *x, const cv_axis *material,
-                            cv_problem *problem)
+static void name_quantities(cv_arena *arena, const medium *m, const cv_axis *x,
+                            const cv_axis *material, cv_problem *problem)
 {
     /* A particle from the left can come back out only if something turns it round. */
     bool absorbs = false, goes_left = m->source == SOURCE_INTERIOR || m->right_reflects;
@@ -95,8 +95,7 @@ static void name_quantities(const medium *m, const cv_axis *x, const cv_axis *ma
          {material, x},
          CV_DETAIL,
          0}};
-    memcpy(problem->quantities, quantities, sizeof quantities);
-    problem->quantity_count = sizeof quantities / sizeof *quantities;
+    cv_add_quantities(arena, problem, quantities, sizeof quantities / sizeof *quantities);
 }
 
 void cv_medium_describe_results(cv_arena *arena, const medium *m, cv_problem *problem)
@@ -110,7 +109,7 @@ void cv_medium_describe_results(cv_arena *arena, const medium *m, cv_problem *pr
     axes[0] = (cv_axis){"x", "cm", "zone centre", m->zones, edges};
     axes[1] = (cv_axis){"material", NULL, "position among the input's materials", m->material_count,
                         NULL};
-    name_quantities(m, &axes[0], &axes[1], problem);
+    name_quantities(arena, m, &axes[0], &axes[1], problem);
     problem->bins = SLAB_BIN_TRACKS + (uint32_t)row_count(m) * m->zones;
     problem->observe = observe;
     problem->context = m;

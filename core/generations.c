@@ -1,0 +1,107 @@
+#include "core/generations.h"
+
+#include <inttypes.h>
+#include <sleef.h>
+
+#include "core/output/result.h"
+#include "core/text.h"
+
+enum {
+    LEAST_ACTIVE = 8, /* generations; fewer show too little of the noise to judge by */
+    WINDOW_GROWTH = 4
+};
+
+double cv_entropy(const double *source, size_t bins)
+{
+    double total = 0, entropy = 0;
+    for (size_t i = 0; i < bins; i++)
+        total += source[i];
+    for (size_t i = 0; i < bins; i++)
+        if (source[i] > 0)
+            entropy -= source[i] / total * Sleef_cinz_logd1_u10purec(source[i] / total);
+    return entropy / M_LN2;
+}
+
+static double mean_of(const double *series, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += series[i];
+    return sum / (double)count;
+}
+
+/* The root mean square, about `level`, of the moving average over `window` generations. */
+static double scatter_of(const double *series, size_t count, size_t window, double level)
+{
+    double offset = mean_of(series, window) - level, squares = offset * offset;
+    for (size_t i = window; i < count; i++) {
+        offset += (series[i] - series[i - window]) / (double)window;
+        squares += offset * offset;
+    }
+    return sqrt(squares / (double)(count - window + 1));
+}
+
+/* The last half of the active generations gives a series' level and noise. If the first active
+ * ones lie far outside that noise, return the generation at which it first reaches the level;
+ * otherwise 0. Wider windows find a drift that is smaller than one generation's noise. */
+static size_t end_of_drift(const double *series, size_t count, size_t inactive)
+{
+    const size_t late = (count - inactive) / 2;
+    const double *tail = series + count - late, level = mean_of(tail, late);
+    for (size_t window = 1; window * (LEAST_ACTIVE / 2) <= late; window *= WINDOW_GROWTH) {
+        const double offset = mean_of(series + inactive, window) - level;
+        /* In standard deviations, and more of them when few windows have measured one. */
+        const double limit = 4.5 + 50 * (double)window / (double)late;
+        if (fabs(offset) <= limit * scatter_of(tail, late, window, level) + 1e-9 * fabs(level))
+            continue;
+        size_t end = inactive + window;
+        while (end < count && (series[end] - level) * offset > 0)
+            end++;
+        return end;
+    }
+    return 0;
+}
+
+static void warn_of_drift(const cv_statistics *s, size_t per_batch, convoy_result *result)
+{
+    const size_t inactive = s->problem->settings.inactive * per_batch, count = s->generations;
+    if (count < inactive + LEAST_ACTIVE)
+        return;
+    const size_t by_entropy = end_of_drift(s->generation_entropy, count, inactive);
+    const size_t by_k = end_of_drift(s->generation_k, count, inactive);
+    const size_t end = by_entropy > by_k ? by_entropy : by_k;
+    if (end == 0)
+        return;
+    /* A drift that runs into the half that set the level may go on past the end of the run. */
+    const bool was_seen = end < count - (count - inactive) / 2;
+    const size_t enough = was_seen ? end + end / 4 : 2 * count;
+    cv_phrase warning;
+    snprintf(warning.text, sizeof warning.text,
+             "the fission source had not converged after %" PRIu64
+             " inactive batches, so results are biased: %s drifts until generation %zu%s; "
+             "run with --inactive %zu%s, and as many more batches",
+             s->problem->settings.inactive, by_entropy >= by_k ? "its entropy" : "k", end,
+             was_seen ? "" : " at least", (enough + per_batch - 1) / per_batch,
+             was_seen ? "" : " or more");
+    cv_result_warn(result, warning.text);
+}
+
+void cv_report_generations(const cv_statistics *statistics, convoy_result *result)
+{
+    const cv_statistics *s = statistics;
+    const cv_settings *settings = &s->problem->settings;
+    if (!settings->generation_size)
+        return;
+    const size_t per_batch = settings->batch_size / settings->generation_size;
+    cv_result_set_integer(result, "inactive", (int64_t)settings->inactive);
+    cv_result_set_integer(result, "generations_per_batch", (int64_t)per_batch);
+    cv_result_set_integer(result, "particles_per_generation", (int64_t)settings->generation_size);
+    cv_result_add_index(result, "generation", s->generations,
+                        "generation number, from the first inactive one");
+    cv_result_add(result, cv_vector("k_generation", CONVOY_DOUBLE, "generation", s->generations,
+                                    s->generation_k, "1", "fission neutrons per history"));
+    cv_result_add(result,
+                  cv_vector("entropy", CONVOY_DOUBLE, "generation", s->generations,
+                            s->generation_entropy, "bit", "Shannon entropy of the fission source"));
+    warn_of_drift(s, per_batch, result);
+}
