@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "core/error.h"
+#include "core/input/model.h"
 #include "core/output/result.h"
 
 convoy_status cli_split(const cli_setting *setting, char **key, const char **value,
@@ -73,6 +74,24 @@ convoy_status cli_check_output(const cli_arguments *arguments, const char *flag,
     return convoy_check_output(path, error);
 }
 
+/* A file's name without its extension; for an OpenMC model, the name of its folder. */
+static cv_phrase input_stem(const char *input)
+{
+    const char *name = input + cv_folder_length(input);
+    if (cv_is_folder(input) || cv_is_model_file_name(name)) {
+        cv_file_name given, folder;
+        const size_t length = cv_is_folder(input) ? strlen(input) : cv_folder_length(input);
+        snprintf(given.text, sizeof given.text, "%.*s%s", (int)length, input, length ? "" : ".");
+        const bool has_name = realpath(given.text, folder.text) && folder.text[1];
+        return cv_suffixed(has_name ? folder.text + cv_folder_length(folder.text) : "model", "");
+    }
+    cv_phrase stem = cv_suffixed(name, "");
+    char *dot = strrchr(stem.text, '.');
+    if (dot && dot > stem.text)
+        *dot = '\0';
+    return stem;
+}
+
 static convoy_status choose_output(cli_job *job, const char *suffix, convoy_error *error)
 {
     const char *input = job->arguments->file, *output = cli_value(job->arguments, "output");
@@ -85,11 +104,7 @@ static convoy_status choose_output(cli_job *job, const char *suffix, convoy_erro
     if (output)
         return cli_check_output(job->arguments, "output", error);
 
-    const char *slash = strrchr(input, '/'), *name = slash ? slash + 1 : input;
-    const char *dot = strrchr(name, '.');
-    const size_t length = dot && dot > name ? (size_t)(dot - name) : strlen(name);
-    snprintf(job->stem.text, sizeof job->stem.text, "%.*s%s", length < 200 ? (int)length : 200,
-             name, suffix);
+    snprintf(job->stem.text, sizeof job->stem.text, "%.200s%s", input_stem(input).text, suffix);
     /* The name is settled only on saving, so test the folder with one that will not be taken. */
     if (convoy_check_output(".convoy-probe", NULL) != CONVOY_OK)
         return cv_fail(error, CONVOY_BAD_INPUT,

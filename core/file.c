@@ -9,17 +9,30 @@
 
 #include "core/error.h"
 
+/* Up to the end, or to one byte past the limit. False if memory runs out. */
+static bool read_stream(FILE *file, size_t limit, cv_bytes *bytes)
+{
+    for (size_t room = 1 << 16;; room *= 2) {
+        room = room < limit ? room : limit + 1;
+        char *grown = realloc(bytes->data, room + 1);
+        if (!grown)
+            return false;
+        bytes->data = grown;
+        bytes->size += fread(grown + bytes->size, 1, room - bytes->size, file);
+        grown[bytes->size] = '\0';
+        if (bytes->size < room || room > limit)
+            return true;
+    }
+}
+
 convoy_status cv_read_file(const char *path, size_t limit, cv_bytes *bytes, convoy_error *error)
 {
-    *bytes = (cv_bytes){malloc(limit + 2), 0}; /* pages past the file's end are never touched */
-    if (!bytes->data)
-        return cv_out_of_memory(error);
+    *bytes = (cv_bytes){NULL, 0};
     FILE *file = fopen(path, "rb");
-    if (file)
-        bytes->size = fread(bytes->data, 1, limit + 1, file);
-    bytes->data[bytes->size] = '\0';
     convoy_status status = CONVOY_OK;
-    if (!file || ferror(file))
+    if (file && !read_stream(file, limit, bytes))
+        status = cv_out_of_memory(error);
+    else if (!file || ferror(file))
         status = cv_fail(error, CONVOY_BAD_INPUT, "%s: cannot read it: %s; check the path", path,
                          strerror(errno));
     else if (bytes->size > limit)
@@ -39,8 +52,13 @@ convoy_status cv_cannot_write(const char *path, convoy_status status, convoy_err
                    strerror(errno), advice);
 }
 
-/* With its closing slash. */
-static size_t folder_length(const char *path)
+bool cv_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+size_t cv_folder_length(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? (size_t)(slash - path) + 1 : 0;
@@ -53,7 +71,7 @@ static cv_file_name follow_links(const char *path)
     cv_file_name name, link;
     snprintf(name.text, sizeof name.text, "%s", path);
     for (ssize_t length; (length = readlink(name.text, link.text, sizeof link.text)) > 0;) {
-        const size_t kept = link.text[0] == '/' ? 0 : folder_length(name.text);
+        const size_t kept = link.text[0] == '/' ? 0 : cv_folder_length(name.text);
         snprintf(name.text + kept, sizeof name.text - kept, "%.*s", (int)length, link.text);
     }
     return name;
@@ -85,7 +103,7 @@ static int open_temporary(const char *beside, cv_file_name *name)
 {
     for (unsigned attempt = 0;; attempt++) {
         snprintf(name->text, sizeof name->text, "%.*s.convoy-%ld-%u.tmp",
-                 (int)folder_length(beside), beside, (long)getpid(), attempt);
+                 (int)cv_folder_length(beside), beside, (long)getpid(), attempt);
         int descriptor = open(name->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor;

@@ -18,6 +18,11 @@ typedef struct {
 /* Read a file or a pipe of at most `limit` bytes, and put a NUL after them. */
 convoy_status cv_read_file(const char *path, size_t limit, cv_bytes *bytes, convoy_error *error);
 
+bool cv_is_folder(const char *path);
+
+/* The length of the folder in a path, with its closing slash. */
+size_t cv_folder_length(const char *path);
+
 /* Report, from errno, that a file could not be written. Returns `status`. */
 convoy_status cv_cannot_write(const char *path, convoy_status status, convoy_error *error);
 

@@ -5,7 +5,7 @@ VERSION := $(shell sed -n 's/^.define CONVOY_VERSION "\(.*\)"/\1/p' include/conv
 IS_CLANG := $(findstring clang,$(shell $(CC) --version 2>/dev/null))
 IS_X86 := $(findstring x86_64,$(shell $(CC) -dumpmachine 2>/dev/null))
 
-PACKAGES := hdf5 yaml-0.1 sleef
+PACKAGES := hdf5 yaml-0.1 libxml-2.0 sleef
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 PACKAGE_LIBS := -lhdf5_hl $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 

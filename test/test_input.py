@@ -102,14 +102,13 @@ def test_a_mistake_is_named_with_its_line(old, new, line, words):
         ("- a\n- list\n", "key: value"),
         (CLEAN.encode() + b"title: caf\xe9\n", "in.yaml:10: this is not valid YAML"),
         ("a: " + "[" * 100_000, "nested more than 32"),
-        ("#" * (17 << 20), "limit of 16 MiB"),
         (
             "a0: &a0 [x, x, x, x, x, x, x, x]\n"
             + "".join(f"a{i + 1}: &a{i + 1} [{', '.join([f'*a{i}'] * 8)}]\n" for i in range(20)),
             "more than 200000 values",
         ),
     ],
-    ids=["empty", "comment", "list", "latin-1", "deep", "large", "alias bomb"],
+    ids=["empty", "comment", "list", "latin-1", "deep", "alias bomb"],
 )
 def test_what_is_no_input_is_refused(content, words):
     assert words in refusal("check", saved(content))

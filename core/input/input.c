@@ -4,56 +4,80 @@
 
 #include "core/error.h"
 #include "core/file.h"
+#include "core/input/model.h"
 #include "core/input/values.h"
+#include "core/input/xml_tree.h"
 #include "core/input/yaml_tree.h"
 
-static convoy_status parse(const char *text, size_t length, const char *name, convoy_input **parsed,
-                           convoy_error *error)
+static convoy_status parse_yaml(convoy_input *input, const char *text, size_t length,
+                                const char *name, convoy_error *error)
 {
-    convoy_input *input = calloc(1, sizeof *input);
-    if (!input)
-        return cv_out_of_memory(error);
     input->name = cv_arena_text(&input->arena, name);
-    convoy_status status =
+    const convoy_status status =
         input->name ? cv_parse_yaml(&input->arena, name, text, length, &input->root, error)
                     : cv_out_of_memory(error);
-    if (status == CONVOY_OK && !input->root)
-        status = cv_fail(error, CONVOY_BAD_INPUT,
-                         "%s:1: the input is empty; start it with a line such as "
-                         "'problem: stochastic-slab'",
-                         name);
-    else if (status == CONVOY_OK && input->root->kind != CV_MAPPING)
-        status = cv_fail(error, CONVOY_BAD_INPUT,
-                         "%s:%d: the input must be lines of 'key: value', with a space after each "
-                         "colon",
-                         name, input->root->line);
+    if (status != CONVOY_OK)
+        return status;
+    if (!input->root)
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "%s:1: the input is empty; start it with a line such as "
+                       "'problem: stochastic-slab'",
+                       name);
+    if (input->root->kind != CV_MAPPING)
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "%s:%d: the input must be lines of 'key: value', with a space after each "
+                       "colon",
+                       name, input->root->line);
+    return CONVOY_OK;
+}
+
+static convoy_status parse(convoy_input *input, cv_bytes bytes, const char *name,
+                           convoy_error *error)
+{
+    if (strncmp(bytes.data, "\x89HDF", 4) == 0)
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "%s: this is an HDF5 file, not an input; 'convoy show' prints a result",
+                       name);
+    const char *extension = strrchr(name, '.');
+    return cv_is_xml(bytes) || (extension && cv_same_name(extension, ".xml"))
+               ? cv_read_model_file(input, name, bytes, error)
+               : parse_yaml(input, bytes.data, bytes.size, name, error);
+}
+
+static convoy_status load(convoy_input *input, const char *path, convoy_error *error)
+{
+    if (cv_is_folder(path))
+        return cv_read_model_folder(input, path, error);
+    cv_bytes bytes;
+    convoy_status status = cv_read_file(path, CV_MAX_INPUT_BYTES, &bytes, error);
     if (status == CONVOY_OK)
-        *parsed = input;
-    else
-        convoy_input_free(input);
+        status = parse(input, bytes, path, error);
+    free(bytes.data);
+    return status;
+}
+
+static convoy_status keep_if_read(convoy_input **input, convoy_status status)
+{
+    if (status != CONVOY_OK) {
+        convoy_input_free(*input);
+        *input = NULL;
+    }
     return status;
 }
 
 convoy_status convoy_input_parse(const char *text, const char *name, convoy_input **input,
                                  convoy_error *error)
 {
-    *input = NULL;
-    return parse(text, strlen(text), name ? name : "input", input, error);
+    const cv_bytes bytes = {(char *)text, strlen(text)};
+    *input = calloc(1, sizeof **input);
+    return keep_if_read(input, *input ? parse(*input, bytes, name ? name : "input", error)
+                                      : cv_out_of_memory(error));
 }
 
 convoy_status convoy_input_read(const char *path, convoy_input **input, convoy_error *error)
 {
-    *input = NULL;
-    cv_bytes bytes;
-    convoy_status status = cv_read_file(path, CV_MAX_INPUT_BYTES, &bytes, error);
-    if (status == CONVOY_OK && strncmp(bytes.data, "\x89HDF", 4) == 0)
-        status =
-            cv_fail(error, CONVOY_BAD_INPUT,
-                    "%s: this is an HDF5 file, not an input; 'convoy show' prints a result", path);
-    if (status == CONVOY_OK)
-        status = parse(bytes.data, bytes.size, path, input, error);
-    free(bytes.data);
-    return status;
+    *input = calloc(1, sizeof **input);
+    return keep_if_read(input, *input ? load(*input, path, error) : cv_out_of_memory(error));
 }
 
 void convoy_input_free(convoy_input *input)

@@ -2,9 +2,11 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
+#include "core/file.h"
 
 void cv_reject(cv_reader *reader, const cv_node *node, const char *format, ...)
 {
@@ -18,11 +20,12 @@ void cv_reject(cv_reader *reader, const cv_node *node, const char *format, ...)
     if (node->line == CV_OVERRIDDEN)
         cv_set_message(reader->error, "%s, as overridden: %s", reader->name, problem.message);
     else
-        cv_set_message(reader->error, "%s:%d: %s", reader->name, node->line, problem.message);
+        cv_set_message(reader->error, "%s:%d: %s", node->file ? node->file : reader->name,
+                       node->line, problem.message);
     reader->status = CONVOY_BAD_INPUT;
 }
 
-static bool is_reading(cv_reader *reader)
+bool cv_is_reading(cv_reader *reader)
 {
     if (reader->status == CONVOY_OK && reader->arena->failed)
         reader->status = cv_out_of_memory(reader->error);
@@ -64,12 +67,14 @@ static void reject_unknown_key(cv_reader *reader, const cv_node *node, const cha
 
 void cv_expect_keys(cv_reader *reader, cv_node *mapping, const char *keys)
 {
-    if (!is_reading(reader))
+    if (!cv_is_reading(reader))
         return;
+    if (mapping->file && mapping->kind == CV_SCALAR && !mapping->text[0])
+        mapping->kind = CV_MAPPING; /* an empty XML element */
     if (mapping->kind != CV_MAPPING)
         cv_reject(reader, mapping, "%s must be a mapping, as in {%s: ...}",
                   cv_node_path(mapping).text, cv_word_at(keys, 0).text);
-    for (cv_node *node = mapping->first; node && is_reading(reader); node = node->next) {
+    for (cv_node *node = mapping->first; node && cv_is_reading(reader); node = node->next) {
         const int index = cv_word_index(keys, node->key);
         const cv_node *first = cv_node_child(mapping, node->key);
         if (index < 0) {
@@ -82,19 +87,32 @@ void cv_expect_keys(cv_reader *reader, cv_node *mapping, const char *keys)
                 snprintf(where.text, sizeof where.text, ", here and on line %d", first->line);
             cv_reject(reader, node, "'%s' is given twice%s; remove one", cv_node_path(node).text,
                       where.text);
-        } else {
+        } else if (strcmp(node->key, cv_word_at(keys, index).text) != 0) {
             const char *proper = cv_arena_text(reader->arena, cv_word_at(keys, index).text);
             node->key = proper ? proper : node->key;
         }
     }
 }
 
-static void reject_missing(cv_reader *reader, const cv_node *mapping, const char *key,
-                           const char *meaning)
+void cv_reject_missing(cv_reader *reader, const cv_node *mapping, const char *key,
+                       const char *meaning)
 {
     const cv_phrase path = cv_node_path(mapping);
     cv_reject(reader, mapping, "%s has no '%s'; add it: %s", path.text[0] ? path.text : "the input",
               key, meaning);
+}
+
+void cv_reject_length(cv_reader *reader, const cv_node *list, size_t count, size_t least,
+                      size_t most, const char *meaning)
+{
+    cv_word range;
+    snprintf(range.text, sizeof range.text,
+             least == most      ? "%zu"
+             : most == SIZE_MAX ? "%zu or more"
+                                : "%zu to %zu",
+             least, most);
+    cv_reject(reader, list, "%s needs %s entries, but has %zu: %s", cv_node_path(list).text,
+              range.text, count, meaning);
 }
 
 /* The scalar under a key. If it is absent, one is added with the fallback text, unless that is
@@ -102,11 +120,11 @@ static void reject_missing(cv_reader *reader, const cv_node *mapping, const char
 static cv_node *find_scalar(cv_reader *reader, cv_node *mapping, const char *key,
                             const char *fallback, const char *meaning)
 {
-    if (!is_reading(reader))
+    if (!cv_is_reading(reader))
         return NULL;
     cv_node *node = cv_node_child(mapping, key);
     if (!node && !fallback) {
-        reject_missing(reader, mapping, key, meaning);
+        cv_reject_missing(reader, mapping, key, meaning);
     } else if (!node) {
         node = cv_node_add(reader->arena, mapping, CV_SCALAR, key, mapping->line);
         if (node)
@@ -114,7 +132,7 @@ static cv_node *find_scalar(cv_reader *reader, cv_node *mapping, const char *key
     } else if (node->kind != CV_SCALAR || !node->text[0]) {
         cv_reject(reader, node, "%s needs a single value: %s", cv_node_path(node).text, meaning);
     }
-    return is_reading(reader) ? node : NULL;
+    return cv_is_reading(reader) ? node : NULL;
 }
 
 static cv_node *find_number(cv_reader *reader, cv_node *mapping, const char *key,
@@ -155,7 +173,7 @@ double cv_read_entry(cv_reader *reader, cv_node *entry, cv_number_rule rule)
         resolve(reader, entry, cv_format_number(value), true);
         return value;
     }
-    if (entry && is_reading(reader))
+    if (entry && cv_is_reading(reader))
         reject_number(reader, entry, false, rule);
     return rule.low;
 }
@@ -203,7 +221,7 @@ bool cv_read_flag(cv_reader *reader, cv_node *mapping, const char *key, bool fal
     const bool value = cv_read_choice(reader, mapping, key, "false true no yes off on",
                                       fallback ? "true" : "false") %
                        2;
-    if (is_reading(reader))
+    if (cv_is_reading(reader))
         resolve(reader, cv_node_child(mapping, key), value ? (cv_word){"true"} : (cv_word){"false"},
                 true);
     return value;
@@ -217,22 +235,34 @@ const char *cv_read_text(cv_reader *reader, cv_node *mapping, const char *key)
     return node ? node->text : NULL;
 }
 
+const char *cv_read_path(cv_reader *reader, cv_node *mapping, const char *key, const char *meaning)
+{
+    cv_node *node = find_scalar(reader, mapping, key, NULL, meaning);
+    if (!node || node->text[0] == '/')
+        return node ? node->text : NULL;
+    cv_file_name given, folder;
+    snprintf(given.text, sizeof given.text, "%.*s.", (int)cv_folder_length(reader->name),
+             reader->name);
+    const char *path =
+        cv_arena_format(reader->arena, "%s/%s",
+                        realpath(given.text, folder.text) ? folder.text : given.text, node->text);
+    node->text = path ? path : node->text;
+    return path;
+}
+
 cv_node *cv_read_list(cv_reader *reader, cv_node *mapping, const char *key, size_t least,
                       size_t most, const char *meaning)
 {
-    if (!is_reading(reader))
+    if (!cv_is_reading(reader))
         return NULL;
     cv_node *list = cv_node_child(mapping, key);
     if (!list) {
-        reject_missing(reader, mapping, key, meaning);
+        cv_reject_missing(reader, mapping, key, meaning);
     } else if (list->kind != CV_LIST) {
         cv_reject(reader, list, "%s must be a list, with each entry on a line that starts '- ': %s",
                   cv_node_path(list).text, meaning);
     } else if (list->count < least || list->count > most) {
-        cv_word range;
-        snprintf(range.text, sizeof range.text, least == most ? "%zu" : "%zu to %zu", least, most);
-        cv_reject(reader, list, "%s needs %s entries, but has %zu: %s", cv_node_path(list).text,
-                  range.text, list->count, meaning);
+        cv_reject_length(reader, list, list->count, least, most, meaning);
     }
-    return is_reading(reader) ? list : NULL;
+    return cv_is_reading(reader) ? list : NULL;
 }

@@ -33,6 +33,18 @@ typedef struct {
 void cv_reject(cv_reader *reader, const cv_node *node, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* Refuse a mapping that lacks a key, or a list that has the wrong length. */
+void cv_reject_missing(cv_reader *reader, const cv_node *mapping, const char *key,
+                       const char *meaning);
+void cv_reject_length(cv_reader *reader, const cv_node *list, size_t count, size_t least,
+                      size_t most, const char *meaning);
+
+/* Whether all is well so far, in the arena too. */
+bool cv_is_reading(cv_reader *reader);
+
+/* Zeroed room in the reader's arena, or NULL once reading has failed. */
+void *cv_reader_array(cv_reader *reader, size_t count, size_t element_size);
+
 /* Require a mapping whose keys are all in a word list, once each. Call it before reading them, so
  * that a misspelt key is reported as such and not as a missing one. */
 void cv_expect_keys(cv_reader *reader, cv_node *mapping, const char *keys);
@@ -57,5 +69,34 @@ const char *cv_read_text(cv_reader *reader, cv_node *mapping, const char *key);
 /* A required list of `least` to `most` entries, or NULL. `meaning` says what the entries are. */
 cv_node *cv_read_list(cv_reader *reader, cv_node *mapping, const char *key, size_t least,
                       size_t most, const char *meaning);
+
+/* A required path, made absolute: a relative one starts from the input's folder. NULL on failure.
+ */
+const char *cv_read_path(cv_reader *reader, cv_node *mapping, const char *key, const char *meaning);
+
+/* Lists that are either one text, with blanks between the entries, or a list of scalars. They need
+ * `least` to `most` entries, and with a `least` of 0 may be absent. An absent list is all zeros, as
+ * is any once reading has failed. */
+typedef struct {
+    cv_node *node;
+    const char **items;
+    size_t count;
+} cv_words;
+
+typedef struct {
+    cv_node *node;
+    double *values;
+    size_t count;
+} cv_numbers;
+
+cv_words cv_read_words(cv_reader *reader, cv_node *mapping, const char *key, size_t least,
+                       size_t most, const char *meaning);
+
+/* The rule is for each number; its fallback is not used. */
+cv_numbers cv_read_numbers(cv_reader *reader, cv_node *mapping, const char *key, size_t least,
+                           size_t most, cv_number_rule rule);
+
+/* The words of a text, between blanks, or NULL if out of memory. */
+const char **cv_split_words(cv_arena *arena, const char *text, size_t *count);
 
 #endif

@@ -9,13 +9,30 @@ cv_node *cv_node_add(cv_arena *arena, cv_node *parent, cv_node_kind kind, const 
     cv_node *node = cv_arena_array(arena, 1, sizeof *node);
     if (!node)
         return NULL;
-    *node = (cv_node){.kind = kind, .key = key, .text = "", .line = line, .parent = parent};
+    *node = (cv_node){.kind = kind, .key = key, .text = "", .line = line};
     if (parent) {
-        *(parent->last ? &parent->last->next : &parent->first) = node;
-        parent->last = node;
-        parent->count++;
+        node->file = parent->file;
+        cv_node_adopt(parent, key, node);
     }
     return node;
+}
+
+void cv_node_adopt(cv_node *parent, const char *key, cv_node *node)
+{
+    node->key = key;
+    node->parent = parent;
+    node->next = NULL;
+    *(parent->last ? &parent->last->next : &parent->first) = node;
+    parent->last = node;
+    parent->count++;
+}
+
+cv_node *cv_node_release(cv_node *node)
+{
+    cv_node *first = node->first;
+    node->first = node->last = NULL;
+    node->count = 0;
+    return first;
 }
 
 cv_node *cv_node_copy(cv_arena *arena, cv_node *parent, const char *key, const cv_node *original)
@@ -24,6 +41,7 @@ cv_node *cv_node_copy(cv_arena *arena, cv_node *parent, const char *key, const c
     if (!node)
         return NULL;
     node->text = original->text;
+    node->file = original->file;
     node->is_null = original->is_null;
     for (const cv_node *child = original->first; child; child = child->next)
         if (!cv_node_copy(arena, node, child->key, child))

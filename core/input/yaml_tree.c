@@ -16,7 +16,7 @@ typedef struct {
     cv_node *root, *open; /* `open` is the mapping or list being filled */
     const char *key;      /* read, and waiting for its value */
     int key_line, depth;
-    size_t values, anchor_count;
+    size_t values, aliased_values, anchor_count;
     struct {
         const char *name;
         const cv_node *node;
@@ -35,8 +35,7 @@ static bool wants_key(const builder *b)
 static convoy_status admit(builder *b, const cv_node *node, int depth, int line)
 {
     if (++b->values > CV_MAX_INPUT_VALUES)
-        return refuse(b, line, "the input has more than %d values, with aliases expanded",
-                      CV_MAX_INPUT_VALUES);
+        return refuse(b, line, "the input has more than %d values", CV_MAX_INPUT_VALUES);
     if (depth > CV_MAX_INPUT_DEPTH)
         return refuse(b, line, "the input is nested more than %d deep", CV_MAX_INPUT_DEPTH);
     convoy_status status = CONVOY_OK;
@@ -96,9 +95,13 @@ static convoy_status add_alias(builder *b, const char *name, int line)
     for (const cv_node *open = b->open; open; open = open->parent)
         if (open == target)
             return refuse(b, line, "the alias *%.60s is inside the value that it names", name);
+    const size_t before = b->values;
     convoy_status status = admit(b, target, b->depth + 1, line);
     if (status != CONVOY_OK)
         return status;
+    b->aliased_values += b->values - before;
+    if (b->aliased_values > CV_MAX_ALIASED_VALUES)
+        return refuse(b, line, "the aliases expand to more than %d values", CV_MAX_ALIASED_VALUES);
     cv_node *copy = cv_node_copy(b->arena, b->open, b->key, target);
     if (!copy)
         return cv_out_of_memory(b->error);

@@ -1,0 +1,236 @@
+#include "core/input/xml_tree.h"
+
+#include <libxml/SAX2.h>
+#include <libxml/parser.h>
+#include <libxml/parserInternals.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/error.h"
+
+enum {
+    MOST_QUOTES_IN_A_TAG = 20000,
+    ATTRIBUTE_FIELDS = 5 /* libxml2's: name, prefix, URI, and the start and end of the value */
+};
+
+typedef struct {
+    cv_arena *arena;
+    const char *name;
+    convoy_error *error;
+    convoy_status status;
+    xmlParserCtxtPtr parser;
+    cv_node *root, *open;
+    int depth, skipped_lines;
+    size_t values;
+    cv_bytes text; /* since the last tag */
+    size_t text_capacity;
+} builder;
+
+static int line_now(const builder *b)
+{
+    return xmlSAX2GetLineNumber(b->parser) + b->skipped_lines;
+}
+
+static void stop(builder *b, convoy_status status)
+{
+    b->status = status;
+    xmlStopParser(b->parser);
+}
+
+static void refuse(builder *b, const char *reason)
+{
+    if (b->status == CONVOY_OK)
+        stop(b, cv_fail(b->error, CONVOY_BAD_INPUT, "%s:%d: %s", b->name, line_now(b), reason));
+}
+
+static cv_node *add_node(builder *b, const xmlChar *key)
+{
+    if (++b->values > CV_MAX_INPUT_VALUES)
+        refuse(b, "the file is past the limit of 10 million elements and attributes");
+    const char *copy = b->status == CONVOY_OK ? cv_arena_text(b->arena, (const char *)key) : NULL;
+    cv_node *node = copy ? cv_node_add(b->arena, b->open, CV_SCALAR, copy, line_now(b)) : NULL;
+    if (node)
+        node->file = b->name;
+    else if (b->status == CONVOY_OK)
+        stop(b, cv_out_of_memory(b->error));
+    if (node && b->open)
+        b->open->kind = CV_MAPPING;
+    return node;
+}
+
+static bool is_blank(char c)
+{
+    return c && strchr(CV_BLANKS, c);
+}
+
+/* Trimmed, with one space for each line break and the indentation after it. */
+static void set_text(builder *b, cv_node *node, const char *from, const char *to)
+{
+    while (from < to && is_blank(to[-1]))
+        to--;
+    char *text = cv_arena_array(b->arena, (size_t)(to - from) + 1, 1);
+    if (!text) {
+        stop(b, cv_out_of_memory(b->error));
+        return;
+    }
+    node->text = text;
+    for (bool starts_line = true; from < to; from++) {
+        if (starts_line && is_blank(*from))
+            continue;
+        starts_line = *from == '\n';
+        *text++ = (char)(is_blank(*from) ? ' ' : *from);
+    }
+}
+
+/* Text beside tags or attributes has no meaning, and is most likely a slip. */
+static void refuse_stray_text(builder *b)
+{
+    for (size_t i = 0; i < b->text.size && b->status == CONVOY_OK; i++)
+        if (!is_blank(b->text.data[i])) {
+            cv_phrase reason;
+            const size_t left = b->text.size - i;
+            snprintf(reason.text, sizeof reason.text,
+                     "<%.60s> holds the stray text '%.*s'; put it in an element or a comment",
+                     b->open->key, left < 30 ? (int)left : 30, b->text.data + i);
+            refuse(b, reason.text);
+        }
+    b->text.size = 0;
+}
+
+static void on_start(void *context, const xmlChar *tag, const xmlChar *prefix, const xmlChar *uri,
+                     int namespace_count, const xmlChar **namespaces, int count, int defaulted,
+                     const xmlChar **attributes)
+{
+    (void)prefix, (void)uri, (void)namespace_count, (void)namespaces;
+    builder *b = context;
+    refuse_stray_text(b);
+    if (++b->depth > CV_MAX_INPUT_DEPTH / 2) /* a repeated element will add a list */
+        refuse(b, "elements are nested past the limit of 16 levels");
+    cv_node *element = add_node(b, tag);
+    if (!element)
+        return;
+    b->root = b->root ? b->root : element;
+    b->open = element;
+    for (int i = 0; i < count - defaulted; i++, attributes += ATTRIBUTE_FIELDS) {
+        /* One with a prefix, such as xsi:schemaLocation, is for other programs. */
+        cv_node *node = attributes[1] ? NULL : add_node(b, attributes[0]);
+        if (node)
+            set_text(b, node, (const char *)attributes[3], (const char *)attributes[4]);
+    }
+}
+
+static void on_end(void *context, const xmlChar *tag, const xmlChar *prefix, const xmlChar *uri)
+{
+    (void)tag, (void)prefix, (void)uri;
+    builder *b = context;
+    if (b->status != CONVOY_OK)
+        return;
+    if (b->open->kind == CV_MAPPING)
+        refuse_stray_text(b);
+    else if (b->text.size)
+        set_text(b, b->open, b->text.data, b->text.data + b->text.size);
+    b->text.size = 0;
+    b->open = b->open->parent;
+    b->depth--;
+}
+
+static void on_text(void *context, const xmlChar *text, int length)
+{
+    builder *b = context;
+    const size_t needed = b->text.size + (size_t)length;
+    if (needed >= b->text_capacity) {
+        b->text_capacity = 2 * needed + 1;
+        char *grown = realloc(b->text.data, b->text_capacity);
+        if (!grown) {
+            stop(b, cv_out_of_memory(b->error));
+            return;
+        }
+        b->text.data = grown;
+    }
+    memcpy(b->text.data + b->text.size, text, (size_t)length);
+    b->text.size = needed;
+}
+
+static void on_entity(void *context, const xmlChar *name, int type, const xmlChar *public_id,
+                      const xmlChar *system_id,
+                      xmlChar *content) /* NOLINT(readability-non-const-parameter) */
+{
+    (void)name, (void)type, (void)public_id, (void)system_id, (void)content;
+    refuse(context, "XML entities are not supported; write their text out");
+}
+
+static void on_error(void *context, const xmlError *problem)
+{
+    /* OpenMC's parser lets a comment hold "--", and people rule lines with it. */
+    if (problem->level < XML_ERR_ERROR || problem->code == XML_ERR_HYPHEN_IN_COMMENT)
+        return;
+    const char *message = problem->message ? problem->message : "";
+    cv_phrase reason;
+    snprintf(reason.text, sizeof reason.text, "this is not valid XML: %.*s",
+             (int)strcspn(message, "\n"), message);
+    refuse(context, reason.text);
+}
+
+/* libxml2 compares each attribute of a tag with every other, before we hear of any. */
+static bool has_huge_tag(cv_bytes bytes)
+{
+    size_t quotes = 0;
+    for (size_t i = 0; i < bytes.size && quotes <= MOST_QUOTES_IN_A_TAG; i++)
+        quotes =
+            bytes.data[i] == '<' ? 0 : quotes + (bytes.data[i] == '"' || bytes.data[i] == '\'');
+    return quotes > MOST_QUOTES_IN_A_TAG;
+}
+
+/* The length of a UTF-8 byte-order mark and the blanks after it. */
+static size_t preamble_length(const char *text)
+{
+    const size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return mark + strspn(text + mark, CV_BLANKS);
+}
+
+bool cv_is_xml(cv_bytes bytes)
+{
+    if (bytes.size >= 4 &&
+        (memcmp(bytes.data, "\xff\xfe<\0", 4) == 0 || memcmp(bytes.data, "\xfe\xff\0<", 4) == 0))
+        return true;
+    const char *start = bytes.data + preamble_length(bytes.data);
+    return start[0] == '<' && start[1] != '<'; /* which is YAML's merge key */
+}
+
+convoy_status cv_parse_xml(cv_arena *arena, const char *name, cv_bytes bytes, cv_node **root,
+                           convoy_error *error)
+{
+    builder b = {.arena = arena, .name = cv_arena_text(arena, name), .error = error};
+    if (!cv_is_xml(bytes))
+        return cv_fail(error, CONVOY_BAD_INPUT, "%s:1: this is not XML, which starts with a tag",
+                       name);
+    if (has_huge_tag(bytes))
+        return cv_fail(error, CONVOY_BAD_INPUT, "%s: an element is past the limit of %d attributes",
+                       name, MOST_QUOTES_IN_A_TAG / 2);
+    const size_t skipped = preamble_length(bytes.data);
+    for (size_t i = 0; i < skipped; i++)
+        b.skipped_lines += bytes.data[i] == '\n';
+    xmlInitParser();
+    b.parser = b.name ? xmlCreateMemoryParserCtxt(bytes.data + skipped, (int)(bytes.size - skipped))
+                      : NULL;
+    if (!b.parser)
+        return cv_out_of_memory(error);
+    xmlCtxtUseOptions(b.parser,
+                      XML_PARSE_NONET | XML_PARSE_NOENT | XML_PARSE_HUGE | XML_PARSE_RECOVER);
+    *b.parser->sax = (xmlSAXHandler){.initialized = XML_SAX2_MAGIC,
+                                     .startElementNs = on_start,
+                                     .endElementNs = on_end,
+                                     .characters = on_text,
+                                     .cdataBlock = on_text,
+                                     .entityDecl = on_entity,
+                                     .serror = (xmlStructuredErrorFunc)on_error};
+    b.parser->userData = &b;
+    xmlParseDocument(b.parser);
+    if (!b.root || b.open)
+        refuse(&b, "this is not valid XML: it ends too soon");
+    xmlFreeDoc(b.parser->myDoc);
+    xmlFreeParserCtxt(b.parser);
+    free(b.text.data);
+    *root = b.root;
+    return b.status;
+}
