@@ -34,6 +34,8 @@ typedef struct {
     size_t region_count;
     const uint64_t *instance_counts; /* by cell */
     cv_xyz low, high;                /* a box that holds every cell; CV_FAR where none was found */
+    cv_xyz view_low,
+        view_high; /* the same made finite, around the detail in an endless direction */
 } cv_geometry;
 
 /* Tables go in the reader's arena. What cannot be compiled is rejected at its node. */

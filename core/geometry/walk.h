@@ -48,7 +48,7 @@ typedef struct {
     union {
         struct {
             cv_form form;
-            double margin; /* of f; a part in 2^44 of the level is added */
+            double margin, margin_per_level; /* of f: the first, plus the second times |level| */
         } test;
         cv_tiling tiling;
         cv_motion motion;
@@ -100,7 +100,9 @@ CV_KERNEL void cv_walk_test(const cv_graph *graph, const cv_walk_stage *stage, c
     const double level = cv_from_bits(graph->words[node]);
     const cv_parabola f = cv_form_along(&stage->shape.test.form, kind, w->r, w->u);
     const double excess = f.value - level;
-    const double gap = fabs(excess) + (stage->shape.test.margin + 0x1p-44 * fabs(level));
+    const double margin =
+        stage->shape.test.margin + stage->shape.test.margin_per_level * fabs(level);
+    const double gap = fabs(excess) + margin;
     w->distance = cv_min(w->distance, cv_distance_to_close(f, kind, excess > 0 ? 1 : -1, gap));
     w->edge = graph->words[node + (excess > 0 ? 2 : 1)];
 }
@@ -112,7 +114,7 @@ typedef struct {
 
 CV_KERNEL cv_approach cv_slab_exit(double width, double position, double velocity)
 {
-    const double ahead = 0.5 * width - (velocity < 0 ? -position : position);
+    const double ahead = (0.5 + 0x1p-42) * width - (velocity < 0 ? -position : position);
     const cv_approach exit = {width > 0 ? cv_max(ahead, 0) + CV_OVERSHOOT : CV_FAR, fabs(velocity)};
     return exit;
 }
