@@ -1,7 +1,5 @@
 #include "core/settings.h"
 
-static const double max_histories = 1e15;
-
 enum {
     LEAST_PRECISION_BATCH = 10000
 };
@@ -11,51 +9,77 @@ static uint64_t least(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-/* A run to a precision adds batches of one size until it gets there. */
-static void read_precision(cv_reader *reader, cv_node *root, cv_settings *settings)
+/* The keys that do not shape the batches. */
+static cv_settings read_common(cv_reader *reader, cv_node *root, uint64_t group_size)
 {
-    settings->precision = cv_read_number(
-        reader, root, "precision",
-        (cv_number_rule){1e-9, 1, CV_REQUIRED, "the relative error at which to stop, as in 1e-3"});
-    const uint64_t group = settings->group_size;
-    uint64_t size =
-        settings->batch_size > LEAST_PRECISION_BATCH ? settings->batch_size : LEAST_PRECISION_BATCH;
-    size = (size + group - 1) / group * group;
-    const double most = fmin(max_histories, (double)size * CV_MAX_BATCHES);
-    const cv_number_rule rule = {(double)group * CV_FIRST_PRECISION_TEST, most, CV_REQUIRED,
+    cv_settings settings = {.group_size = group_size, .title = cv_read_text(reader, root, "title")};
+    settings.seed = cv_read_count(reader, root, "seed",
+                                  (cv_number_rule){0, 0x1p63, 1, "the key of the random numbers"});
+    const cv_node *limit = cv_node_child(root, "max_histories");
+    if (cv_node_child(root, "precision"))
+        settings.precision =
+            cv_read_number(reader, root, "precision",
+                           (cv_number_rule){1e-9, 1, CV_REQUIRED,
+                                            "the relative error at which to stop, as in 1e-3"});
+    else if (limit)
+        cv_reject(reader, limit,
+                  "max_histories applies only with 'precision'; add that, or use 'histories'");
+    return settings;
+}
+
+/* A run to a precision adds batches of one size until it gets there. They shrink, in steps of
+ * `unit`, if the limit leaves no room for the first test. */
+static void plan_for_precision(cv_reader *reader, cv_node *root, uint64_t size, uint64_t unit,
+                               cv_settings *settings)
+{
+    const double most = fmin(CV_MAX_HISTORIES, (double)size * CV_MAX_BATCHES);
+    const cv_number_rule rule = {(double)unit * CV_FIRST_PRECISION_TEST, most, CV_REQUIRED,
                                  "where a run gives up on its precision: at most a million "
                                  "batches, whose size is 'histories' / 'batches'"};
     const uint64_t limit = cv_node_child(root, "max_histories")
                                ? cv_read_count(reader, root, "max_histories", rule)
-                               : (uint64_t)most;
-    settings->batch_size = least(size, limit / (group * CV_FIRST_PRECISION_TEST) * group);
+                               : (uint64_t)fmax(most, rule.low);
+    settings->batch_size = least(size, limit / (unit * CV_FIRST_PRECISION_TEST) * unit);
     settings->longer_batches = 0;
     settings->batches = limit / settings->batch_size;
 }
 
-cv_settings cv_read_settings(cv_reader *reader, cv_node *root, uint64_t group_size)
+cv_settings cv_settings_for(cv_reader *reader, cv_node *root, uint64_t histories, uint64_t batches,
+                            uint64_t group_size)
 {
-    cv_settings settings = {.group_size = group_size, .title = cv_read_text(reader, root, "title")};
-    const uint64_t histories =
-        cv_read_count(reader, root, "histories",
-                      (cv_number_rule){1, max_histories, 1e6, "the number of source particles"});
-    const uint64_t batches =
-        cv_read_count(reader, root, "batches",
-                      (cv_number_rule){1, CV_MAX_BATCHES, 100,
-                                       "the groups of histories that give the error bars"});
-    settings.seed = cv_read_count(reader, root, "seed",
-                                  (cv_number_rule){0, 0x1p63, 1, "the key of the random numbers"});
+    cv_settings settings = read_common(reader, root, group_size);
     const uint64_t groups = (histories + group_size - 1) / group_size;
     settings.batches = least(batches, groups);
     settings.batch_size = groups / settings.batches * group_size;
     settings.longer_batches = groups % settings.batches;
+    const uint64_t size =
+        settings.batch_size > LEAST_PRECISION_BATCH ? settings.batch_size : LEAST_PRECISION_BATCH;
+    if (settings.precision > 0)
+        plan_for_precision(reader, root, (size + group_size - 1) / group_size * group_size,
+                           group_size, &settings);
+    return settings;
+}
 
-    const cv_node *limit = cv_node_child(root, "max_histories");
-    if (cv_node_child(root, "precision"))
-        read_precision(reader, root, &settings);
-    else if (limit)
-        cv_reject(reader, limit,
-                  "max_histories applies only with 'precision'; add that, or use 'histories'");
+cv_settings cv_read_settings(cv_reader *reader, cv_node *root, uint64_t group_size)
+{
+    const uint64_t histories =
+        cv_read_count(reader, root, "histories",
+                      (cv_number_rule){1, CV_MAX_HISTORIES, 1e6, "the number of source particles"});
+    const uint64_t batches =
+        cv_read_count(reader, root, "batches",
+                      (cv_number_rule){1, CV_MAX_BATCHES, 100,
+                                       "the groups of histories that give the error bars"});
+    return cv_settings_for(reader, root, histories, batches, group_size);
+}
+
+cv_settings cv_read_generations(cv_reader *reader, cv_node *root, uint64_t batch_size,
+                                uint64_t batches)
+{
+    cv_settings settings = read_common(reader, root, 1);
+    settings.batch_size = batch_size;
+    settings.batches = batches;
+    if (settings.precision > 0)
+        plan_for_precision(reader, root, batch_size, batch_size, &settings);
     return settings;
 }
 

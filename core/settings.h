@@ -13,6 +13,8 @@
 /* For a family to list, in cv_expect_keys, after its own. */
 #define CV_SHARED_KEYS "problem title histories batches seed precision max_histories"
 
+#define CV_MAX_HISTORIES 1e15
+
 enum {
     CV_MAX_BATCHES = 1000000,
     CV_FIRST_PRECISION_TEST = 30 /* batches; with fewer, the error estimate is itself too noisy */
@@ -36,6 +38,14 @@ typedef struct {
 
 /* The histories are rounded up to whole groups. */
 cv_settings cv_read_settings(cv_reader *reader, cv_node *root, uint64_t group_size);
+
+/* The same, for a family that has its own way to give the histories and the batches. */
+cv_settings cv_settings_for(cv_reader *reader, cv_node *root, uint64_t histories, uint64_t batches,
+                            uint64_t group_size);
+
+/* The same, for active batches of generations, whose size a precision does not change. */
+cv_settings cv_read_generations(cv_reader *reader, cv_node *root, uint64_t batch_size,
+                                uint64_t batches);
 
 /* The number of histories before a batch. */
 uint64_t cv_batch_start(const cv_settings *settings, uint64_t batch);

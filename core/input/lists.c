@@ -10,7 +10,7 @@ void *cv_reader_array(cv_reader *reader, size_t count, size_t element_size)
     return cv_is_reading(reader) ? array : NULL;
 }
 
-static size_t count_words(const char *text)
+size_t cv_count_words(const char *text)
 {
     size_t count = 0;
     for (text += strspn(text, CV_BLANKS); *text; text += strspn(text, CV_BLANKS), count++)
@@ -20,7 +20,7 @@ static size_t count_words(const char *text)
 
 const char **cv_split_words(cv_arena *arena, const char *text, size_t *count)
 {
-    *count = count_words(text);
+    *count = cv_count_words(text);
     const char **words = cv_arena_array(arena, *count, sizeof *words);
     char *copy = cv_arena_text(arena, text), *rest = NULL;
     for (size_t i = 0; words && copy && i < *count; i++)
@@ -43,7 +43,7 @@ static cv_node *find_list(cv_reader *reader, cv_node *mapping, const char *key, 
     if (!is_flat)
         cv_reject(reader, node, "%s must be values with spaces between: %s",
                   cv_node_path(node).text, meaning);
-    const size_t count = node->kind == CV_LIST ? node->count : count_words(node->text);
+    const size_t count = node->kind == CV_LIST ? node->count : cv_count_words(node->text);
     if (count < least || count > most)
         cv_reject_length(reader, node, count, least, most,
                          strchr(node->text, ',') ? "put spaces between them, not commas" : meaning);

@@ -18,6 +18,13 @@
 #define CV_MODEL_ELEMENTS "material cell surface lattice hex_lattice mesh filter tally"
 #define CV_MODEL_COLLECTIONS "materials cells surfaces lattices hex_lattices meshes filters tallies"
 
+#define CV_SURFACE_TYPES                                                                          \
+    "x-plane y-plane z-plane x-cylinder y-cylinder z-cylinder x-cone y-cone z-cone plane sphere " \
+    "quadric"
+
+/* A word list of what OpenMC's Python calls the `coeffs` of one of those types. */
+const char *cv_coefficient_names(int type);
+
 /* Each of these fills in an empty input. */
 convoy_status cv_read_model_folder(convoy_input *input, const char *folder, convoy_error *error);
 

@@ -218,7 +218,7 @@ int cv_read_choice(cv_reader *reader, cv_node *mapping, const char *key, const c
 
 bool cv_read_flag(cv_reader *reader, cv_node *mapping, const char *key, bool fallback)
 {
-    const bool value = cv_read_choice(reader, mapping, key, "false true no yes off on",
+    const bool value = cv_read_choice(reader, mapping, key, "false true no yes off on 0 1",
                                       fallback ? "true" : "false") %
                        2;
     if (cv_is_reading(reader))

@@ -96,6 +96,8 @@ cv_words cv_read_words(cv_reader *reader, cv_node *mapping, const char *key, siz
 cv_numbers cv_read_numbers(cv_reader *reader, cv_node *mapping, const char *key, size_t least,
                            size_t most, cv_number_rule rule);
 
+size_t cv_count_words(const char *text);
+
 /* The words of a text, between blanks, or NULL if out of memory. */
 const char **cv_split_words(cv_arena *arena, const char *text, size_t *count);
 

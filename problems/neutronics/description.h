@@ -31,6 +31,7 @@ typedef struct {
     const char *name; /* or NULL */
     cv_density_unit unit;
     double density;
+    double temperature; /* K, in a cell that gives none */
     bool is_macroscopic;
     const cv_constituent *nuclides, *thermal_tables;
     size_t nuclide_count, thermal_table_count;
@@ -119,12 +120,27 @@ enum {
 };
 
 typedef struct {
+    int64_t id;
+    uint32_t index;
+} cv_id_entry;
+
+/* The things of one kind, for finding them by ID. Universes have no `nodes` or `ids`. */
+typedef struct {
+    const char *noun;
+    size_t count;
+    cv_node **nodes;
+    int64_t *ids;
+    cv_id_entry *by_id;
+} cv_catalogue;
+
+typedef struct {
     cv_settings settings;
     bool is_multigroup;
     cv_tracking tracking;
 
     const cv_node *library_node;
     const char *library;          /* the path of mgxs.h5 or of cross_sections.xml, ready to open */
+    double default_temperature;   /* K */
     double temperature_tolerance; /* K */
     int max_order;                /* of Legendre moments; -1 for all */
     int legendre_points;          /* tabular_legendre: 0 if it is off, and -1 for the default */
@@ -148,6 +164,10 @@ typedef struct {
     cv_filter *filters;
     cv_neutron_tally *tallies;
     size_t mesh_count, filter_count, tally_count;
+
+    struct {
+        cv_catalogue materials, surfaces, cells, universes, lattices, meshes, filters;
+    } catalogues;
 
     /* `replay`: one history to run alone, from a fission site if the list goes on. */
     bool is_replay, has_replay_site;
