@@ -1,6 +1,7 @@
 #include "core/arena.h"
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,20 +11,41 @@ struct cv_block {
     max_align_t data[];
 };
 
-void *cv_arena_array(cv_arena *arena, size_t count, size_t element_size)
+/* Until an arena has many blocks, each allocation is one, whose bounds a sanitiser can check. */
+enum {
+    MANY_BLOCKS = 4096,
+    SMALL_BYTES = 256,
+    POOL_BYTES = 1 << 16
+};
+
+static void *add_block(cv_arena *arena, size_t bytes)
 {
-    size_t bytes;
-    struct cv_block *block = NULL;
-    if (!__builtin_mul_overflow(count, element_size, &bytes) &&
-        !__builtin_add_overflow(bytes, sizeof *block, &bytes))
-        block = calloc(bytes, 1);
+    struct cv_block *block = bytes < PTRDIFF_MAX / 2 ? calloc(bytes + sizeof *block, 1) : NULL;
     if (!block) {
         arena->failed = true;
         return NULL;
     }
     block->older = arena->newest;
     arena->newest = block;
+    arena->blocks++;
     return block->data;
+}
+
+void *cv_arena_array(cv_arena *arena, size_t count, size_t element_size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, element_size, &bytes))
+        bytes = SIZE_MAX;
+    if (arena->blocks < MANY_BLOCKS || bytes > SMALL_BYTES)
+        return add_block(arena, bytes);
+    if (arena->pool_bytes <= bytes) {
+        arena->pool = add_block(arena, POOL_BYTES);
+        arena->pool_bytes = arena->pool ? POOL_BYTES : 0;
+    }
+    if (!arena->pool)
+        return NULL;
+    arena->pool_bytes = (arena->pool_bytes - bytes) & ~(_Alignof(max_align_t) - 1);
+    return arena->pool + arena->pool_bytes;
 }
 
 char *cv_arena_text(cv_arena *arena, const char *text)
@@ -57,4 +79,5 @@ void cv_arena_free(cv_arena *arena)
         arena->newest = block->older;
         free(block);
     }
+    *arena = (cv_arena){.failed = arena->failed};
 }

@@ -7,6 +7,9 @@
 
 typedef struct {
     struct cv_block *newest;
+    size_t blocks;
+    char *pool; /* small allocations are cut from its end, once there are many blocks */
+    size_t pool_bytes;
     bool failed; /* some allocation has returned NULL, so a builder may check once, at its end */
 } cv_arena;
 

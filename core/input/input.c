@@ -5,6 +5,7 @@
 #include "core/error.h"
 #include "core/file.h"
 #include "core/input/model.h"
+#include "core/input/reader.h"
 #include "core/input/values.h"
 #include "core/input/xml_tree.h"
 #include "core/input/yaml_tree.h"
@@ -104,7 +105,8 @@ static cv_node *find_part(const cv_node *parent, const char *part, bool *may_add
 
 const cv_node *cv_node_at(const cv_node *root, const char *path)
 {
-    cv_phrase parts = cv_suffixed(path, "");
+    cv_phrase parts = cv_is_model(root) ? cv_resolve_model_path(root, path, CV_SCALAR).path
+                                        : cv_suffixed(path, "");
     char *rest = NULL;
     bool may_add;
     for (char *part = strtok_r(parts.text, ".", &rest); root && part;
@@ -134,6 +136,21 @@ static bool is_valid_path(const char *path)
            !strstr(path, "..");
 }
 
+/* In a model, a text is a list of its words, or if it is empty an element with nothing in it. */
+static bool open_text(cv_arena *arena, cv_node *node)
+{
+    size_t count;
+    const char **words = cv_split_words(arena, node->text, &count);
+    node->kind = count ? CV_LIST : CV_MAPPING;
+    node->text = "";
+    for (size_t i = 0; words && i < count; i++) {
+        cv_node *entry = cv_node_add(arena, node, CV_SCALAR, NULL, node->line);
+        if (entry)
+            entry->text = words[i];
+    }
+    return !arena->failed;
+}
+
 /* Find the node at a path, adding mappings where they are missing. */
 static convoy_status reach(convoy_input *input, const char *path, cv_node **reached,
                            convoy_error *error)
@@ -143,6 +160,8 @@ static convoy_status reach(convoy_input *input, const char *path, cv_node **reac
         return cv_out_of_memory(error);
     cv_node *node = input->root;
     for (char *part = strtok_r(parts, ".", &rest); part; part = strtok_r(NULL, ".", &rest)) {
+        if (node->kind == CV_SCALAR && cv_is_model(input->root) && !open_text(&input->arena, node))
+            return cv_out_of_memory(error);
         bool may_add;
         cv_node *child = find_part(node, part, &may_add);
         if (!child && !may_add)
@@ -175,8 +194,17 @@ convoy_status cv_input_put(convoy_input *input, const char *path, const cv_node 
                        "%s: cannot set '%.200s': a path is keys and indices joined by single dots, "
                        "as in materials.0.total",
                        input->name, path);
+    const bool is_model = cv_is_model(input->root);
+    const cv_model_path proper =
+        is_model ? cv_resolve_model_path(input->root, path, value->is_null ? CV_LIST : value->kind)
+                 : (cv_model_path){{""}, {""}};
+    if (proper.fault.text[0])
+        return cv_fail(error, CONVOY_BAD_INPUT, "%s: cannot set '%.200s': %s", input->name, path,
+                       proper.fault.text);
     cv_node *copy = cv_node_copy(&input->arena, NULL, NULL, value), *node = NULL;
-    const convoy_status status = copy ? reach(input, path, &node, error) : cv_out_of_memory(error);
+    const convoy_status status =
+        copy ? reach(input, is_model ? proper.path.text : path, &node, error)
+             : cv_out_of_memory(error);
     if (status != CONVOY_OK)
         return status;
     if (value->is_null) {

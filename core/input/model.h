@@ -32,6 +32,17 @@ convoy_status cv_read_model_folder(convoy_input *input, const char *folder, conv
 convoy_status cv_read_model_file(convoy_input *input, const char *path, cv_bytes bytes,
                                  convoy_error *error);
 
+bool cv_is_model(const cv_node *root);
+
+typedef struct {
+    cv_phrase path;  /* of keys and indices alone, of which the last may be that of a word */
+    cv_phrase fault; /* empty, or why the path leads nowhere */
+} cv_model_path;
+
+/* The proper form of a path as it was typed, for a value of some kind. It may start with the XML's
+ * own elements, and use names in place of IDs and indices. */
+cv_model_path cv_resolve_model_path(const cv_node *root, const char *path, cv_node_kind value);
+
 /* Whether a file's name, without its folder, is one of those that OpenMC looks for. */
 bool cv_is_model_file_name(const char *name);
 

@@ -47,7 +47,10 @@ static cv_phrase suggest_key(const cv_node *node, const char *keys)
     const cv_node *deeper = NULL;
     for (const cv_node *other = node->parent->first; other && !deeper; other = other->next)
         deeper = other == node ? NULL : find_below(other, node->key);
-    if (!deeper || cv_nearest_word(keys, node->key) >= 0)
+    const bool is_near = cv_nearest_word(keys, node->key) >= 0;
+    if (!deeper && !is_near && strlen(keys) > sizeof(cv_phrase))
+        return (cv_phrase){"check its spelling, or remove it"};
+    if (!deeper || is_near)
         return cv_suggest(keys, node->key);
     return cv_suffixed(cv_suffixed("did you mean '", cv_node_path(deeper).text).text, "'?");
 }

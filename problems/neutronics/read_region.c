@@ -58,7 +58,7 @@ static cv_csg_region parse_half_space(parser *p, bool is_negated)
     const size_t length = strspn(digits, "0123456789");
     cv_word id = {""};
     if (length == 0 || length >= sizeof id.text) {
-        expected(p, "a surface's ID, as in -1 or 2,");
+        expected(p, "a surface's ID");
         return everywhere;
     }
     memcpy(id.text, digits, length);
