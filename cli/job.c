@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "core/error.h"
 #include "core/input/model.h"
@@ -47,16 +46,27 @@ convoy_status cli_read_input(const cli_arguments *arguments, convoy_input **inpu
     return status;
 }
 
-static bool is_same_file(const char *first, const char *second)
-{
-    struct stat a, b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 static convoy_status refuse_shared_file(const char *path, convoy_error *error)
 {
     return cv_fail(error, CONVOY_BAD_INPUT, "%s: give --output and --csv a file each", path);
+}
+
+static convoy_status refuse_input_as_output(const char *path, convoy_error *error)
+{
+    return cv_fail(error, CONVOY_BAD_INPUT, "%s: this is the input; name another output file",
+                   path);
+}
+
+/* A model is several files, and the command line names at most one of them. */
+static convoy_status protect_model(const cli_job *job, convoy_error *error)
+{
+    static const char *const flags[] = {"output", "csv", "statepoint"};
+    for (size_t i = 0; i < sizeof flags / sizeof flags[0]; i++) {
+        const char *path = cli_value(job->arguments, flags[i]);
+        if (path && cv_model_uses_file(job->input, path))
+            return refuse_input_as_output(path, error);
+    }
+    return CONVOY_OK;
 }
 
 convoy_status cli_check_output(const cli_arguments *arguments, const char *flag,
@@ -66,10 +76,9 @@ convoy_status cli_check_output(const cli_arguments *arguments, const char *flag,
     const char *other = cli_value(arguments, strcmp(flag, "csv") == 0 ? "output" : "csv");
     if (!path)
         return CONVOY_OK;
-    if (is_same_file(path, arguments->file) || (points && is_same_file(path, points)))
-        return cv_fail(error, CONVOY_BAD_INPUT, "%s: this is the input; name another output file",
-                       path);
-    if (other && (strcmp(path, other) == 0 || is_same_file(path, other)))
+    if (cv_is_same_file(path, arguments->file) || (points && cv_is_same_file(path, points)))
+        return refuse_input_as_output(path, error);
+    if (other && (strcmp(path, other) == 0 || cv_is_same_file(path, other)))
         return refuse_shared_file(path, error);
     return convoy_check_output(path, error);
 }
@@ -98,7 +107,7 @@ static convoy_status choose_output(cli_job *job, const char *suffix, convoy_erro
     const bool unwanted = cli_value(job->arguments, "no-output");
     if (unwanted && output)
         return cv_fail(error, CONVOY_BAD_INPUT, "give either --output or --no-output, not both");
-    if (unwanted || (output && is_same_file(output, "/dev/null")))
+    if (unwanted || (output && cv_is_same_file(output, "/dev/null")))
         return CONVOY_OK;
     job->output = output;
     if (output)
@@ -127,6 +136,8 @@ convoy_status cli_job_prepare(const cli_arguments *arguments, const char *suffix
     }
     if (status == CONVOY_OK)
         status = cli_read_input(arguments, &job->input, error);
+    if (status == CONVOY_OK)
+        status = protect_model(job, error);
     if (status == CONVOY_OK)
         status = choose_output(job, suffix, error);
     if (status == CONVOY_OK)
@@ -170,8 +181,8 @@ convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *
                *csv = cli_value(job->arguments, "csv");
     /* Two names can be told to be one file only once it exists. */
     if (csv && saved == CONVOY_OK)
-        saved = path && is_same_file(csv, path) ? refuse_shared_file(csv, error)
-                                                : convoy_result_save_csv(result, csv, error);
+        saved = path && cv_is_same_file(csv, path) ? refuse_shared_file(csv, error)
+                                                   : convoy_result_save_csv(result, csv, error);
     const convoy_status printed =
         cli_print(job->arguments, result, saved == CONVOY_OK ? error : NULL);
     if (path && !cli_value(job->arguments, "json"))

@@ -64,6 +64,24 @@ size_t cv_folder_length(const char *path)
     return slash ? (size_t)(slash - path) + 1 : 0;
 }
 
+bool cv_is_same_file(const char *first, const char *second)
+{
+    struct stat a, b;
+    return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+cv_file_name cv_path_beside(const char *neighbour, const char *path)
+{
+    cv_file_name given, full = {""};
+    snprintf(given.text, sizeof given.text, "%.*s.", (int)cv_folder_length(neighbour), neighbour);
+    if (path[0] != '/' && !realpath(given.text, full.text))
+        full = given;
+    const size_t used = strlen(full.text);
+    snprintf(full.text + used, sizeof full.text - used, "%s%s", used > 1 ? "/" : "", path);
+    return full;
+}
+
 /* Follow symbolic links to a file that does not exist yet, which realpath will not. They cannot
  * loop, since stat found their end. */
 static cv_file_name follow_links(const char *path)

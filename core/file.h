@@ -20,6 +20,11 @@ convoy_status cv_read_file(const char *path, size_t limit, cv_bytes *bytes, conv
 
 bool cv_is_folder(const char *path);
 
+bool cv_is_same_file(const char *first, const char *second);
+
+/* A path made absolute, starting from the folder that `neighbour` is in. */
+cv_file_name cv_path_beside(const char *neighbour, const char *path);
+
 /* The length of the folder in a path, with its closing slash. */
 size_t cv_folder_length(const char *path);
 

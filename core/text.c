@@ -40,11 +40,14 @@ cv_word cv_word_at(const char *words, int index)
 
 int cv_word_index(const char *words, const char *name)
 {
-    cv_word word;
     for (int i = 0; *words; i++) {
-        words = take_word(words, &word);
-        if (cv_same_name(word.text, name))
+        const char *c = name;
+        for (; *c && *words != ' ' && folded(*words) == folded(*c); c++)
+            words++;
+        if (!*c && (!*words || *words == ' '))
             return i;
+        while (*words && *words++ != ' ')
+            continue;
     }
     return -1;
 }

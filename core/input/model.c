@@ -237,6 +237,15 @@ convoy_status cv_read_model_file(convoy_input *input, const char *path, cv_bytes
     return input->name ? read_separate_files(input, error) : cv_out_of_memory(error);
 }
 
+bool cv_model_uses_file(const convoy_input *input, const char *path)
+{
+    for (const cv_node *node = input->root->first; node; node = node->next)
+        if (node->file && cv_is_same_file(node->file, path))
+            return true;
+    const cv_node *library = cv_node_child(input->root, "cross_sections");
+    return library && cv_is_same_file(cv_path_beside(input->name, library->text).text, path);
+}
+
 bool cv_is_model_file_name(const char *name)
 {
     for (int i = 0; i <= SECTION_COUNT; i++)

@@ -43,6 +43,9 @@ typedef struct {
  * own elements, and use names in place of IDs and indices. */
 cv_model_path cv_resolve_model_path(const cv_node *root, const char *path, cv_node_kind value);
 
+/* Whether a model was read from the file at `path`, or names it as its cross sections. */
+bool cv_model_uses_file(const convoy_input *input, const char *path);
+
 /* Whether a file's name, without its folder, is one of those that OpenMC looks for. */
 bool cv_is_model_file_name(const char *name);
 

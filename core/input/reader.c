@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "core/error.h"
@@ -164,7 +163,8 @@ static void reject_number(cv_reader *reader, const cv_node *node, bool whole, cv
 
 static void resolve(cv_reader *reader, cv_node *node, cv_word value, bool is_literal)
 {
-    const char *text = cv_arena_text(reader->arena, value.text);
+    const char *text =
+        strcmp(node->text, value.text) != 0 ? cv_arena_text(reader->arena, value.text) : NULL;
     node->text = text ? text : node->text;
     node->is_literal = is_literal;
 }
@@ -206,7 +206,9 @@ uint64_t cv_read_count(cv_reader *reader, cv_node *mapping, const char *key, cv_
 int cv_read_choice(cv_reader *reader, cv_node *mapping, const char *key, const char *choices,
                    const char *fallback)
 {
-    cv_node *node = find_scalar(reader, mapping, key, fallback, cv_suggest(choices, "").text);
+    const cv_node *given = cv_node_child(mapping, key);
+    const cv_phrase advice = given && given->text[0] ? (cv_phrase){""} : cv_suggest(choices, "");
+    cv_node *node = find_scalar(reader, mapping, key, fallback, advice.text);
     if (!node)
         return 0;
     const int index = cv_word_index(choices, node->text);
@@ -241,15 +243,10 @@ const char *cv_read_text(cv_reader *reader, cv_node *mapping, const char *key)
 const char *cv_read_path(cv_reader *reader, cv_node *mapping, const char *key, const char *meaning)
 {
     cv_node *node = find_scalar(reader, mapping, key, NULL, meaning);
-    if (!node || node->text[0] == '/')
-        return node ? node->text : NULL;
-    cv_file_name given, folder;
-    snprintf(given.text, sizeof given.text, "%.*s.", (int)cv_folder_length(reader->name),
-             reader->name);
     const char *path =
-        cv_arena_format(reader->arena, "%s/%s",
-                        realpath(given.text, folder.text) ? folder.text : given.text, node->text);
-    node->text = path ? path : node->text;
+        node ? cv_arena_text(reader->arena, cv_path_beside(reader->name, node->text).text) : NULL;
+    if (path)
+        node->text = path;
     return path;
 }
 
