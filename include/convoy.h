@@ -41,8 +41,8 @@ const char *convoy_version(void);
 
 typedef struct convoy_input convoy_input;
 
-/* Parse a YAML or JSON file, or text that messages will call `name`. Keys and values are checked
- * later, by convoy_check or convoy_run. */
+/* Parse a YAML or JSON file, an OpenMC model's file or folder, or text that messages will call
+ * `name`. Keys and values are checked later, by convoy_check or convoy_run. */
 convoy_status convoy_input_read(const char *path, convoy_input **input, convoy_error *error);
 convoy_status convoy_input_parse(const char *text, const char *name, convoy_input **input,
                                  convoy_error *error);
