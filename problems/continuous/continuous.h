@@ -25,7 +25,7 @@ typedef struct {
     cv_reader *reader;
     const cv_description *description;
     cv_wanted_response *responses;
-    uint32_t response_count;
+    uint32_t response_count, curve_count;
 
     /* Found by building. */
     bool *is_fissile;    /* by medium */
@@ -36,6 +36,9 @@ typedef struct {
  * responses share an index. The tally gives `multiplies_density`, and is blamed for a refusal. */
 uint32_t cv_continuous_add_response(cv_nuclear_plan *plan, const cv_neutron_tally *tally,
                                     const char *nuclide, const char *score);
+
+/* Whether an analog tally scores it when a neutron scatters, and so may bin it by outgoing energy. */
+bool cv_is_scattering_response(const cv_nuclear_response *response);
 
 /* Fill in `data`, which lies within the problem's model, and list its tables in the problem. They
  * live in the problem's arena. */
