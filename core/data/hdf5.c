@@ -185,6 +185,22 @@ static const char *load_text(const holder *from, void *result)
     return problem;
 }
 
+static const char *load_texts(const holder *from, void *result)
+{
+    cv_hdf5_names *list = result;
+    const size_t size = H5Tget_size(from->type);
+    list->count = (size_t)H5Sget_simple_extent_npoints(from->space);
+    if (H5Tget_class(from->type) != H5T_STRING || H5Tis_variable_str(from->type) != 0 ||
+        (double)size * (double)list->count > CV_HDF5_MAX_TEXT)
+        return "must be a short list of strings of one length";
+    char *packed = cv_arena_array(from->arena, list->count, size);
+    const char *problem = fetch(from, from->type, packed);
+    list->names = cv_arena_array(from->arena, list->count, sizeof(char *));
+    for (size_t i = 0; !problem && list->names && i < list->count; i++)
+        list->names[i] = cv_arena_format(from->arena, "%.*s", (int)size, packed + i * size);
+    return problem;
+}
+
 static const char *open_and_load(const cv_hdf5 *object, const char *name, bool is_attribute,
                                  loader *load, void *result)
 {
@@ -277,4 +293,10 @@ double cv_hdf5_attribute_number(const cv_hdf5 *object, const char *name)
 const char *cv_hdf5_attribute_text(const cv_hdf5 *object, const char *name)
 {
     return take_text(object, name, true);
+}
+
+cv_hdf5_names cv_hdf5_attribute_texts(const cv_hdf5 *object, const char *name)
+{
+    cv_hdf5_names list = {NULL, 0};
+    return take(object, name, true, load_texts, &list) ? list : (cv_hdf5_names){NULL, 0};
 }

@@ -60,6 +60,9 @@ cv_hdf5_array cv_hdf5_attribute_numbers(const cv_hdf5 *object, const char *name)
 double cv_hdf5_attribute_number(const cv_hdf5 *object, const char *name);
 const char *cv_hdf5_attribute_text(const cv_hdf5 *object, const char *name);
 
+/* An attribute that lists strings of a fixed length, in its own order. */
+cv_hdf5_names cv_hdf5_attribute_texts(const cv_hdf5 *object, const char *name);
+
 /* Refuse the file, as "FILE: /PATH/NAME " and then the message. `name` may be NULL. */
 void cv_hdf5_reject(const cv_hdf5 *object, const char *name, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

@@ -1,4 +1,5 @@
-/* builder.h - the tables of continuous-energy data while they grow, and checked arrays to fill them.
+/* builder.h - the tables of continuous-energy data while they grow, and checked arrays to fill
+ * them.
  *
  * Errors are the reader's, and sticky. Once there is one, nothing more is added, and the indices
  * that are returned mean nothing: look at cv_is_building before following one.

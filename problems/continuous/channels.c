@@ -40,7 +40,8 @@ static void read_reaction_channel(cv_table_builder *builder, cv_reaction *reacti
     else
         cv_hdf5_reject(&reaction->group, NULL, "needs a neutron as its first product");
     channel.mt = reaction->mt;
-    channel.is_in_centre_of_mass = cv_hdf5_attribute_number(&reaction->group, "center_of_mass") != 0;
+    channel.is_in_centre_of_mass =
+        cv_hdf5_attribute_number(&reaction->group, "center_of_mass") != 0;
     reaction->channel = CV_APPEND(builder, channels, &channel, 1);
 }
 

@@ -37,7 +37,8 @@ typedef struct {
 uint32_t cv_continuous_add_response(cv_nuclear_plan *plan, const cv_neutron_tally *tally,
                                     const char *nuclide, const char *score);
 
-/* Whether an analog tally scores it when a neutron scatters, and so may bin it by outgoing energy. */
+/* Whether an analog tally scores it when a neutron scatters, and so may bin it by outgoing energy.
+ */
 bool cv_is_scattering_response(const cv_nuclear_response *response);
 
 /* Fill in `data`, which lies within the problem's model, and list its tables in the problem. They

@@ -63,7 +63,8 @@ static void fill_pieces(const cv_tabulation *tabulation, size_t index, size_t co
 static cv_distribution append_pieces(cv_table_builder *builder, const cv_tabulation *tabulation,
                                      size_t index, double *weights)
 {
-    const size_t start = cv_tabulation_start(tabulation, index), lines = lines_of(tabulation, index);
+    const size_t start = cv_tabulation_start(tabulation, index),
+                 lines = lines_of(tabulation, index);
     const size_t points = cv_tabulation_start(tabulation, index + 1) - start;
     const size_t count = points - (points > lines + 1);
     const double *x = tabulation->points.values + start;

@@ -45,7 +45,8 @@ static void read_energy_law(cv_table_builder *builder, const cv_hdf5 *group, cv_
         law->threshold = cv_hdf5_attribute_number(group, "threshold");
     } else if (!strcmp(type, "continuous")) {
         cv_tabulation energies;
-        law->energies = cv_read_distributions(builder, group, "distribution", PLAIN_ROWS, &energies);
+        law->energies =
+            cv_read_distributions(builder, group, "distribution", PLAIN_ROWS, &energies);
         law->kind = has_steps(group) ? CV_LAW_TABULAR_STEPS : CV_LAW_TABULAR;
     } else if (is_watt || is_evaporation || !strcmp(type, "maxwell")) {
         law->kind = is_evaporation ? CV_LAW_EVAPORATION : CV_LAW_WATT;

@@ -96,7 +96,8 @@ static void list_all(cv_library *library, const cv_node *root)
 static int by_name(const void *first, const void *second)
 {
     const cv_library_entry *a = first, *b = second;
-    return a->is_thermal != b->is_thermal ? a->is_thermal - b->is_thermal : strcmp(a->name, b->name);
+    return a->is_thermal != b->is_thermal ? a->is_thermal - b->is_thermal
+                                          : strcmp(a->name, b->name);
 }
 
 static int by_name_and_order(const void *first, const void *second)
@@ -116,7 +117,8 @@ void cv_library_read(cv_library *library, cv_table_builder *builder, const char 
     library->entries = cv_arena_array(&library->arena, library->count, sizeof *library->entries);
     list_all(library, root);
     if (!library->count)
-        cv_reject(builder->reader, root, "no neutron data are listed; is this a cross_sections.xml?");
+        cv_reject(builder->reader, root,
+                  "no neutron data are listed; is this a cross_sections.xml?");
     if (is_fine(library))
         qsort(library->entries, library->count, sizeof *library->entries, by_name_and_order);
 }

@@ -151,7 +151,8 @@ static cv_composition load_medium(cv_nuclear_loading *loading, const cv_medium *
     cv_ingredient *ingredients = (cv_ingredient *)builder->ingredients.items + first;
     for (size_t i = 0; i < material->nuclide_count; i++) {
         const cv_constituent *given = &material->nuclides[i];
-        cv_library_entry *entry = cv_library_find(&loading->library, given->node, given->name, false);
+        cv_library_entry *entry =
+            cv_library_find(&loading->library, given->node, given->name, false);
         ingredients[i].nuclide = cv_load_nuclide(loading, given->node, entry, medium->temperature,
                                                  description->temperature_tolerance);
         ingredients[i].thermal_table = CV_ABSENT;
@@ -203,7 +204,8 @@ void cv_load_media(cv_nuclear_loading *loading)
 void cv_continuous_build(cv_nuclear_plan *plan, cv_problem *problem, cv_continuous *data)
 {
     cv_nuclear_loading loading = {
-        .plan = plan, .builder = {.reader = plan->reader, .blame = plan->description->library_node}};
+        .plan = plan,
+        .builder = {.reader = plan->reader, .blame = plan->description->library_node}};
     cv_library_read(&loading.library, &loading.builder, plan->description->library);
     cv_load_media(&loading);
     cv_load_responses(&loading);

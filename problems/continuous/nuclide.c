@@ -125,8 +125,8 @@ static cv_reaction_curve append_curve(cv_nuclide_reading *reading, uint32_t whol
     double *sums = whole ? cv_scratch(builder, reading->row_count, sizeof *sums) : NULL;
     for (uint32_t mt = 0; sums && mt < CV_MT_LIMIT; mt++) {
         cv_reaction *part = reading->by_mt[mt];
-        if (!part || (reading->by_mt[whole] ? mt != whole
-                                            : part->is_redundant || !cv_is_part_of(mt, whole)))
+        if (!part ||
+            (reading->by_mt[whole] ? mt != whole : part->is_redundant || !cv_is_part_of(mt, whole)))
             continue;
         read_values(reading, part);
         for (uint32_t i = 0; i < part->rows; i++)
@@ -147,8 +147,8 @@ static uint32_t append_bands(cv_table_builder *builder, const cv_hdf5_array *tab
         for (size_t band = 0; band < bands; band++) {
             const double *in = table->values + energy * TABLE_ROWS * bands + band;
             const double *xs = in + TABLE_ELASTIC * bands;
-            const double out[CV_BAND_COLUMNS] = {band ? in[-1] : 0, xs[0],
-                                                 xs[bands], xs[2 * bands]};
+            const double out[CV_BAND_COLUMNS] = {band ? in[-1] : 0, xs[0], xs[bands],
+                                                 xs[2 * bands]};
             CV_APPEND(builder, numbers, out, CV_BAND_COLUMNS);
         }
     return first;

@@ -44,8 +44,7 @@ uint32_t cv_append_distributions(cv_table_builder *builder, const cv_tabulation 
 
 /* The dataset `name`, of `rows` rows, for each of the group's incident energies. */
 cv_distribution_set cv_read_distributions(cv_table_builder *builder, const cv_hdf5 *group,
-                                          const char *name, size_t rows,
-                                          cv_tabulation *tabulation);
+                                          const char *name, size_t rows, cv_tabulation *tabulation);
 
 /* Say where the angles of one of a set's distributions are. */
 void cv_set_angles(cv_table_builder *builder, cv_distribution_set set, size_t index,

@@ -17,7 +17,8 @@ static const struct {
     {44, "n2p npa"},
     {101, "disappear gamma p d t 3He a 2a 3a"},
     {111, "2p pa t2a d2a pd pt da"},
-    {152, "5n 6n 2nt ta 4np 3nd nda 2npa 7n 8n 5np 6np 7np 4na 5na 6na 7na 4nd 5nd 6nd 3nt 4nt 5nt"},
+    {152,
+     "5n 6n 2nt ta 4np 3nd nda 2npa 7n 8n 5np 6np 7np 4na 5na 6na 7na 4nd 5nd 6nd 3nt 4nt 5nt"},
     {175, "6nt 2n3He 3n3He 4n3He 3n2p 3n2a 3npa dt npd npt ndt np3He nd3He nt3He nta 2n2p p3He"},
     {192, "d3He 3Hea 4n2p 4n2a 4npa 3p n3p 3n2pa 5n2p Xn Xgamma Xp Xd Xt X3He Xa"},
 };
@@ -27,7 +28,7 @@ static const struct {
     uint32_t whole, ground, continuum;
     const char *product;
 } LEVELS[] = {
-    {4, 50, 91, "n"},     {103, 600, 649, "p"},   {104, 650, 699, "d"}, {105, 700, 749, "t"},
+    {4, 50, 91, "n"},       {103, 600, 649, "p"}, {104, 650, 699, "d"}, {105, 700, 749, "t"},
     {106, 750, 799, "3He"}, {107, 800, 849, "a"}, {16, 875, 891, "2n"},
 };
 

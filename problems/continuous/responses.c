@@ -2,8 +2,8 @@
 #include "problems/continuous/reactions.h"
 
 /* The scores that have no reaction number, and what they are, in the same order. */
-#define WORDS                                                                                 \
-    "flux inverse-velocity fission nu-fission scatter nu-scatter prompt-nu-fission "          \
+#define WORDS                                                                        \
+    "flux inverse-velocity fission nu-fission scatter nu-scatter prompt-nu-fission " \
     "delayed-nu-fission decay-rate kappa-fission fission-q-prompt fission-q-recoverable"
 static const cv_nuclear_response MEANINGS[] = {
     {.kind = CV_NUCLEAR_FLUX},
@@ -37,10 +37,10 @@ static cv_nuclear_response meaning_of_number(uint32_t mt)
         return (cv_nuclear_response){.kind = CV_NUCLEAR_DISAPPEARANCE};
     case CV_MT_HEATING:
     case CV_MT_LOCAL_HEATING:
-        return (cv_nuclear_response){.kind = CV_NUCLEAR_HEATING,
-                                     .mt = mt,
-                                     .per_fission = mt == CV_MT_HEATING ? CV_PER_FISSION_HEAT
-                                                                        : CV_PER_FISSION_LOCAL_HEAT};
+        return (cv_nuclear_response){
+            .kind = CV_NUCLEAR_HEATING,
+            .mt = mt,
+            .per_fission = mt == CV_MT_HEATING ? CV_PER_FISSION_HEAT : CV_PER_FISSION_LOCAL_HEAT};
     default:
         return (cv_nuclear_response){.kind = CV_NUCLEAR_REACTION, .mt = mt};
     }
@@ -53,13 +53,13 @@ static cv_nuclear_response meaning_of(cv_reader *reader, const cv_node *node, co
         return MEANINGS[word];
     const uint32_t mt = cv_reaction_number(score);
     if (!mt)
-        cv_reject(reader, node,
-                  "the score '%s' is not supported; give a reaction such as (n,gamma), its MT "
-                  "number, or a name: %s",
-                  score,
-                  cv_suggest(WORDS " total absorption elastic heating heating-local damage-energy",
-                             score)
-                      .text);
+        cv_reject(
+            reader, node,
+            "the score '%s' is not supported; give a reaction such as (n,gamma), its MT "
+            "number, or a name: %s",
+            score,
+            cv_suggest(WORDS " total absorption elastic heating heating-local damage-energy", score)
+                .text);
     return meaning_of_number(mt);
 }
 
@@ -192,9 +192,9 @@ static void check_data(cv_nuclear_loading *loading, const cv_wanted_response *wa
                   "the library has no data for the score '%s' of%s; use one that has",
                   wanted->score, lacking.text);
     else if (lacking.text[0] && !loading->plan->warning)
-        loading->plan->warning = cv_arena_format(
-            loading->plan->reader->arena, "the score '%s' leaves out%s, whose data lack it",
-            wanted->score, lacking.text);
+        loading->plan->warning = cv_arena_format(loading->plan->reader->arena,
+                                                 "the score '%s' leaves out%s, whose data lack it",
+                                                 wanted->score, lacking.text);
 }
 
 void cv_load_responses(cv_nuclear_loading *loading)

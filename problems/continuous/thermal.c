@@ -5,7 +5,8 @@ enum {
     FEWEST_SKEWED_ENERGIES = 4
 };
 
-/* Refuse a cross section that could be negative anywhere, or has not the form that its law needs. */
+/* Refuse a cross section that could be negative anywhere, or has not the form that its law needs.
+ */
 static void check_term(cv_table_builder *builder, const cv_hdf5 *part, cv_function xs,
                        cv_term_kind kind)
 {
