@@ -35,15 +35,14 @@ typedef struct {
     cv_xyz x, y, z;
 } cv_triad;
 
-#define CV_ANY_REGION UINT64_MAX
-
 typedef struct {
     cv_mixed_law position[3], mu, phi, energy;
     cv_xyz origin;
     cv_triad axes;          /* of curved coordinates */
     cv_triad heading;       /* z is a beam's direction, or the pole of mu; phi runs from x to y */
     double lowest, highest; /* eV, both allowed */
-    uint64_t domain;        /* where its flags start in `domains`, or CV_ANY_REGION */
+    uint32_t first_domain, domain_count; /* its labels, ascending; with none, any region will do */
+    bool needs_fissile;
     uint32_t coordinates, angle;
     bool is_joint; /* one pick serves all three coordinates: an element of a mesh, or a point */
     bool is_thin;  /* some coordinate has single values, so it may lie exactly on a surface */
@@ -54,8 +53,11 @@ typedef struct {
     const cv_source *list;
     const cv_piece *pieces;
     const cv_alias_entry *picks; /* beside the pieces, and then those of `choice` */
-    const uint8_t *domains;      /* by region: whether a neutron may start there */
-    cv_mixed_law choice;         /* among the list */
+    /* A label is a number for a cell, a material or a universe. The table starts with an index for
+     * each region, and one more, of a run of further entries: whether the region is fissile, and
+     * then the labels of all that it lies in. The sources' own runs follow. */
+    const uint32_t *labels;
+    cv_mixed_law choice; /* among the list */
 } cv_sources;
 
 typedef struct {
@@ -114,6 +116,27 @@ CV_KERNEL cv_xyz cv_source_position(const cv_sources *sources, const cv_source *
     return cv_along(source->origin, r, 1);
 }
 
+CV_KERNEL bool cv_is_domain_of(const cv_sources *sources, const cv_source *source, uint32_t label)
+{
+    uint32_t at = source->first_domain;
+    for (uint32_t left = source->domain_count; left > 1; left -= left / 2)
+        at += label >= sources->labels[at + left / 2] ? left / 2 : 0;
+    return sources->labels[at] == label;
+}
+
+CV_KERNEL bool cv_meets_constraints(const cv_sources *sources, const cv_source *source,
+                                    uint32_t region)
+{
+    if (source->needs_fissile && !sources->labels[sources->labels[region]])
+        return false;
+    if (source->domain_count == 0)
+        return true;
+    for (uint32_t i = sources->labels[region] + 1; i < sources->labels[region + 1]; i++)
+        if (cv_is_domain_of(sources, source, sources->labels[i]))
+            return true;
+    return false;
+}
+
 /* Whether a neutron may start just beyond r, along u. */
 CV_KERNEL bool cv_source_admits(const cv_sources *sources, const cv_source *source,
                                 const cv_graph *graph, const cv_boundaries *boundaries, cv_xyz r,
@@ -128,8 +151,7 @@ CV_KERNEL bool cv_source_admits(const cv_sources *sources, const cv_source *sour
         return up.x >= 0 && up.y >= 0 && up.z >= 0 && down.x >= 0 && down.y >= 0 && down.z >= 0;
     }
     const cv_place place = cv_locate_anywhere(graph, boundaries, r, u);
-    return place.medium != CV_NO_CELL &&
-           (source->domain == CV_ANY_REGION || sources->domains[source->domain + place.region]);
+    return place.medium != CV_NO_CELL && cv_meets_constraints(sources, source, place.region);
 }
 
 /* One try at a position. A neutron that starts on the edge of its domain and faces out is put just
