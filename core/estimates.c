@@ -102,6 +102,28 @@ static void combine_estimators(cv_estimates *e)
     e->errors[0] *= sqrt(factor);
 }
 
+/* A combination's batch values are known only now, so it has no bands yet. */
+static cv_bands bands_of_combination(cv_estimates *e)
+{
+    const cv_bands bands = cv_bands_open(&e->arena, 1, e->statistics->batches);
+    for (uint64_t b = 0; !e->arena.failed && b < e->statistics->batches; b++)
+        cv_bands_add(&bands, b, &e->batch_values[0][b]);
+    return bands;
+}
+
+static void allow_for_correlation(cv_estimates *e)
+{
+    const cv_statistics *s = e->statistics;
+    const cv_problem *problem = s->problem;
+    const cv_correlation *correlation = cv_correlation_open(&e->arena, s->batches);
+    const cv_bands first = problem->estimator_count ? bands_of_combination(e) : s->bands;
+    e->widenings = cv_arena_array(&e->arena, problem->quantity_count, sizeof *e->widenings);
+    for (size_t q = 0; q < problem->quantity_count && !e->arena.failed; q++)
+        e->widenings[q] =
+            cv_widen_errors(correlation, q == 0 ? &first : &s->bands, cv_place_of(problem, q).value,
+                            cv_quantity_size(&problem->quantities[q]), e->errors);
+}
+
 static double *new_batch_values(cv_estimates *e)
 {
     return cv_arena_array(&e->arena, e->statistics->batches, sizeof(double));
@@ -145,6 +167,8 @@ convoy_status cv_estimate(const cv_statistics *runs, cv_estimates *estimates, co
             e->batch_values[q] = cv_statistics_batches(runs, q);
     if (runs->problem->estimator_count)
         combine_estimators(e);
+    if (runs->problem->settings.generation_size)
+        allow_for_correlation(e);
     derive_scalars(e, runs);
     return e->arena.failed ? cv_out_of_memory(error) : CONVOY_OK;
 }

@@ -4,10 +4,12 @@
  * over N, and its variance is sum n_b (x_b - m)^2 / ((B - 1) N), which allows for unequal batches.
  * A scalar that is no plain mean, such as an ensemble's spread or a result with a control variate,
  * gets batch values of its own, to which the same two formulas apply.
+ * An eigenvalue run's batches are not independent, and correlation.h corrects its errors.
  */
 #ifndef CV_CORE_ESTIMATES_H
 #define CV_CORE_ESTIMATES_H
 
+#include "core/correlation.h"
 #include "core/statistics.h"
 
 /* The runs that go together: a problem, and with a control variate its control and reference. */
@@ -24,6 +26,7 @@ typedef struct {
     double *means, *errors;      /* by value */
     const double **batch_values; /* by quantity, of each scalar one */
     double *control_coefficient; /* by quantity, of each main one */
+    cv_widening *widenings;      /* by quantity, in an eigenvalue run; else NULL */
 } cv_estimates;
 
 /* `runs` are by the enum above; the others must have at least the main run's batches. Free

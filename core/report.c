@@ -22,7 +22,7 @@ static void report_digest(const cv_estimates *e, convoy_result *result)
     cv_result_set_text(result, "digest", digest.text);
 }
 
-static void report_axis(const cv_axis *axis, convoy_result *result)
+void cv_report_axis(const cv_axis *axis, convoy_result *result)
 {
     if (convoy_result_find(result, axis->name))
         return;
@@ -49,7 +49,7 @@ static void report_quantity(const cv_estimates *e, const cv_quantity *quantity, 
                           .normalisation = quantity->normalisation};
     for (; array.rank < CV_MAX_AXES && quantity->axes[array.rank]; array.rank++) {
         const cv_axis *axis = quantity->axes[array.rank];
-        report_axis(axis, result);
+        cv_report_axis(axis, result);
         array.dimensions[array.rank] = axis->name;
         array.shape[array.rank] = axis->size;
     }
@@ -116,6 +116,10 @@ void cv_report_estimates(const cv_estimates *estimates, double seconds, convoy_r
     report_digest(estimates, result);
     for (size_t q = 0; q < problem->quantity_count; q++)
         report_quantity(estimates, &problem->quantities[q], cv_place_of(problem, q).value, result);
+    for (size_t q = 0; estimates->widenings && q < problem->quantity_count; q++)
+        report_scalar(result, &problem->quantities[q], CV_CORRELATION_SUFFIX,
+                      estimates->widenings[q].factor, "1",
+                      "by how much correlation between generations has widened its errors (rms)");
     report_batches(estimates, result);
     report_efficiency(estimates, seconds, result);
 }

@@ -4,6 +4,9 @@
 
 #include "core/estimates.h"
 
+/* Add an axis's coordinate and edges, unless the result has them. */
+void cv_report_axis(const cv_axis *axis, convoy_result *result);
+
 /* Add the quantities, with their errors, axes, batches, figures of merit and digest. `seconds` is
  * all the time that they took. */
 void cv_report_estimates(const cv_estimates *estimates, double seconds, convoy_result *result);

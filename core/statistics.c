@@ -16,6 +16,8 @@ convoy_status cv_statistics_open(const cv_problem *problem, cv_statistics *stati
     s.tally_sums = cv_arena_array(&s.arena, problem->bins, sizeof(double));
     s.scalar_batches =
         cv_arena_array(&s.arena, all.scalar * problem->settings.batches, sizeof(double));
+    if (problem->settings.generation_size)
+        s.bands = cv_bands_open(&s.arena, s.values, problem->settings.batches);
     *statistics = s;
     return s.arena.failed ? cv_out_of_memory(error) : CONVOY_OK;
 }
@@ -36,6 +38,7 @@ void cv_statistics_add_batch(cv_statistics *statistics)
 
     /* The update of Chan, Golub and LeVeque (1979), which subtracts no large squares. */
     const double weight = n * before / (n + before), divisor = before > 0 ? before : 1;
+#pragma omp simd
     for (size_t i = 0; i < s->values; i++) {
         const double mean = s->batch_sums[i] / n, deviation = mean - s->totals[i] / divisor;
         s->squares[i] += weight * deviation * deviation;
@@ -48,6 +51,7 @@ void cv_statistics_add_batch(cv_statistics *statistics)
             s->scalar_batches[place.scalar * problem->settings.batches + s->batches] =
                 s->batch_sums[place.value] / n;
     }
+    cv_bands_add(&s->bands, s->batches, s->batch_sums);
     s->batches++;
     s->histories += size;
 }

@@ -2,6 +2,7 @@
 #ifndef CV_CORE_STATISTICS_H
 #define CV_CORE_STATISTICS_H
 
+#include "core/bands.h"
 #include "core/problem.h"
 
 /* Batch b has n_b histories and mean x_b, and all of them together have mean m. */
@@ -15,6 +16,7 @@ typedef struct {
     double *scalar_batches;   /* x_b, as [scalar][batch], with room for every batch of the run */
     double *tally_sums;       /* by tally bin: the next batch, for the caller to fill */
     double *batch_sums;       /* by value */
+    cv_bands bands;           /* of the batch sums, in an eigenvalue run */
     /* Of an eigenvalue run, by generation from the first inactive one. */
     double *generation_k, *generation_entropy;
     size_t generations, generation_room;

@@ -89,6 +89,24 @@ static void warn(const cv_quantity *quantity, size_t count, const char *fault,
     cv_result_warn(result, warning.text);
 }
 
+/* Name the first quantity that needs it; the cure is the same for all. */
+static void warn_of_short_run(const cv_estimates *e, convoy_result *result)
+{
+    const cv_problem *problem = e->statistics->problem;
+    for (size_t q = 0; e->widenings && q < problem->quantity_count; q++) {
+        if (problem->quantities[q].role == CV_DETAIL || !e->widenings[q].too_short)
+            continue;
+        cv_phrase warning;
+        snprintf(
+            warning.text, sizeof warning.text,
+            "the run is too short for the correlation between its generations: the errors of "
+            "%s, widened %.1f times for it, are only rough; run at least four times the batches",
+            problem->quantities[q].name, e->widenings[q].factor);
+        cv_result_warn(result, warning.text);
+        return;
+    }
+}
+
 void cv_warn_of_weak_errors(const cv_estimates *estimates, convoy_result *result)
 {
     const cv_statistics *s = estimates->statistics;
@@ -96,6 +114,7 @@ void cv_warn_of_weak_errors(const cv_estimates *estimates, convoy_result *result
         cv_result_warn(result, s->batches < 2
                                    ? "one batch gives no standard errors; run at least ten"
                                    : "with under ten batches, standard errors are only rough");
+    warn_of_short_run(estimates, result);
     size_t weak = 0;
     for (size_t q = 0; q < s->problem->quantity_count; q++) {
         const cv_quantity *quantity = &s->problem->quantities[q];

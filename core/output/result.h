@@ -19,6 +19,7 @@ enum {
 /* An array NAME with a NAME_stderr beside it is a physical result. */
 #define CV_STDERR_SUFFIX "_stderr"
 #define CV_BATCHES_SUFFIX "_batches"
+#define CV_CORRELATION_SUFFIX "_correlation_factor"
 #define CV_MERIT_SUFFIX "_figure_of_merit"
 
 typedef struct {
