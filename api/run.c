@@ -41,7 +41,7 @@ static void report_run(const cv_simulation *simulation, bool complete, double pi
     cv_engine_report(simulation->engines[CV_MAIN_RUN], result);
     cv_result_set_number(result, "setup_seconds", pilot_seconds + simulation->setup_seconds);
     cv_result_set_number(result, "transport_seconds", seconds);
-    const uint64_t inactive = problem->settings.inactive * problem->settings.batch_size;
+    const uint64_t inactive = cv_inactive_histories(&problem->settings);
     cv_result_set_number(result, "histories_per_second",
                          (double)(inactive + statistics->histories) / seconds);
 }

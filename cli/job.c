@@ -123,6 +123,19 @@ static convoy_status choose_output(cli_job *job, const char *suffix, convoy_erro
     return CONVOY_OK;
 }
 
+static convoy_status check_statepoint(const cli_job *job, convoy_error *error)
+{
+    const cv_node *family = cv_node_child(job->input->root, "problem");
+    if (family && family->text && !cv_same_name(family->text, "neutronics"))
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "%s: only an OpenMC model has a statepoint; leave out --statepoint",
+                       job->arguments->file);
+    if (convoy_check_output(".convoy-probe", NULL) != CONVOY_OK)
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "--statepoint: cannot write in the current folder; run from another");
+    return CONVOY_OK;
+}
+
 convoy_status cli_job_prepare(const cli_arguments *arguments, const char *suffix, cli_job *job,
                               convoy_error *error)
 {
@@ -142,7 +155,27 @@ convoy_status cli_job_prepare(const cli_arguments *arguments, const char *suffix
         status = choose_output(job, suffix, error);
     if (status == CONVOY_OK)
         status = cli_check_output(arguments, "csv", error);
+    if (status == CONVOY_OK && cli_value(arguments, "statepoint"))
+        status = check_statepoint(job, error);
     cli_watch(&job->options, &job->bar);
+    return status;
+}
+
+convoy_status cli_save_statepoint(const cli_arguments *arguments, convoy_result *result,
+                                  convoy_error *error)
+{
+    if (!cli_value(arguments, "statepoint"))
+        return CONVOY_OK;
+    char *path = NULL;
+    const convoy_status status = convoy_result_save_new_statepoint(result, &path, error);
+    cv_result_set_text(result, "statepoint", path);
+    /* A script that opens the usual name would read the earlier run's. */
+    if (path && strchr(path, '-'))
+        cv_result_warn(
+            result,
+            cv_suffixed("an earlier statepoint has the usual name and was kept; this one is ", path)
+                .text);
+    free(path);
     return status;
 }
 
@@ -160,6 +193,13 @@ convoy_status cli_print(const cli_arguments *arguments, const convoy_result *res
         line += *line != '\0';
     }
     return status;
+}
+
+void cli_print_saved(const cli_arguments *arguments, const char *output, const char *statepoint)
+{
+    if ((output || statepoint) && !cli_value(arguments, "json"))
+        printf("\nSaved %s%s%s\n", output ? output : "", output && statepoint ? " and " : "",
+               statepoint ? statepoint : "");
 }
 
 convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *result,
@@ -183,10 +223,11 @@ convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *
     if (csv && saved == CONVOY_OK)
         saved = path && cv_is_same_file(csv, path) ? refuse_shared_file(csv, error)
                                                    : convoy_result_save_csv(result, csv, error);
+    if (saved == CONVOY_OK)
+        saved = cli_save_statepoint(job->arguments, result, error);
     const convoy_status printed =
         cli_print(job->arguments, result, saved == CONVOY_OK ? error : NULL);
-    if (path && !cli_value(job->arguments, "json"))
-        printf("\nSaved %s\n", path);
+    cli_print_saved(job->arguments, path, convoy_result_text(result, "statepoint"));
     free(new_path);
     convoy_result_free(result);
     return saved != CONVOY_OK || printed != CONVOY_OK ? CONVOY_FAILED : status;

@@ -38,6 +38,13 @@ convoy_status cli_job_prepare(const cli_arguments *arguments, const char *suffix
 convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *result,
                              convoy_error *error);
 
+/* If --statepoint was given, write one, and name it in the result's attribute "statepoint". */
+convoy_status cli_save_statepoint(const cli_arguments *arguments, convoy_result *result,
+                                  convoy_error *error);
+
+/* Name the files that were written; either may be NULL. */
+void cli_print_saved(const cli_arguments *arguments, const char *output, const char *statepoint);
+
 /* Warnings go to stderr, and the result to stdout in the form asked for. */
 convoy_status cli_print(const cli_arguments *arguments, const convoy_result *result,
                         convoy_error *error);

@@ -52,6 +52,11 @@ uint64_t cv_batch_start(const cv_settings *settings, uint64_t batch);
 
 uint64_t cv_batch_size(const cv_settings *settings, uint64_t batch);
 
+static inline uint64_t cv_inactive_histories(const cv_settings *settings)
+{
+    return settings->inactive * settings->batch_size;
+}
+
 /* The most histories that the run may take. */
 uint64_t cv_history_limit(const cv_settings *settings);
 

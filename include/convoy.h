@@ -161,6 +161,20 @@ convoy_status convoy_compare(const convoy_input *input, const convoy_compare_pla
                              const convoy_options *options, convoy_result **result,
                              convoy_error *error);
 
+/* ---- Geometry (docs/neutronics-results.md) ------------------------------------------------ */
+
+/* All zeros, or NULL, means the defaults: the whole model, cut through its middle. */
+typedef struct {
+    const char *axis;       /* "x", "y" or "z": the one that is fixed */
+    const double *position; /* along it, in cm */
+    const double *extent;   /* left, right, bottom and top, on the other two in order */
+    uint32_t pixels;        /* along the longer side; 0: 800 */
+} convoy_slice_plan;
+
+/* The material and cell at each pixel of a plane through an OpenMC model. Nothing is run. */
+convoy_status convoy_slice(const convoy_input *input, const convoy_slice_plan *plan,
+                           convoy_result **result, convoy_error *error);
+
 /* ---- Results (docs/output.md) ------------------------------------------------------------- */
 
 /* A result is what its HDF5 file is: named arrays over named dimensions, and attributes. */
@@ -220,6 +234,13 @@ convoy_status convoy_result_save_new(const convoy_result *result, const char *st
 /* Write a sweep or a comparison as CSV, a row for each point or case, replacing any file there. */
 convoy_status convoy_result_save_csv(const convoy_result *result, const char *path,
                                      convoy_error *error);
+
+/* Write a run of an OpenMC model as a file that openmc.StatePoint opens: at `path`, replacing any
+ * file there; or as statepoint.BATCHES.h5, numbered as by convoy_result_save_new if that exists. */
+convoy_status convoy_result_save_statepoint(const convoy_result *result, const char *path,
+                                            convoy_error *error);
+convoy_status convoy_result_save_new_statepoint(const convoy_result *result, char **path,
+                                                convoy_error *error);
 
 convoy_status convoy_result_load(const char *path, convoy_result **result, convoy_error *error);
 

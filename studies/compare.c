@@ -80,6 +80,9 @@ static convoy_status note_run(cv_comparison *comparison, size_t index, purpose w
         snprintf(timing->device.text, sizeof timing->device.text, "%s",
                  convoy_result_text(run, "device"));
         timing->histories = (int64_t)convoy_result_number(run, "histories");
+        const cv_cases *cases = &comparison->cases;
+        timing->inactive_histories = (int64_t)cv_inactive_histories(
+            &cases->sizes[cases->items[index].size].problem.settings);
         timing->warm_up_seconds = seconds;
         if (index == 0)
             comparison->warnings =

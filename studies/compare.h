@@ -12,6 +12,7 @@ enum {
 typedef struct {
     cv_word digest, device; /* empty until the case has run */
     int64_t histories;
+    int64_t inactive_histories; /* which also take time */
     double warm_up_seconds;
     int timed; /* repeats */
     double *seconds;

@@ -71,7 +71,7 @@ static void summarise_rates(const cv_timing *timing, double *median, double *spr
     const int n = timing->timed;
     double rates[CV_MAX_REPEATS], mean = 0, squares = 0;
     for (int i = 0; i < n; i++) {
-        rates[i] = (double)timing->histories / timing->seconds[i];
+        rates[i] = (double)(timing->inactive_histories + timing->histories) / timing->seconds[i];
         mean += rates[i] / n;
     }
     for (int i = 0; i < n; i++)

@@ -13,6 +13,19 @@ enum {
     COLUMN_WIDTH = 24
 };
 
+static const char *or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+cv_phrase cv_printable_text(const char *text)
+{
+    cv_phrase phrase = cv_suffixed(or_empty(text), "");
+    for (char *c = phrase.text; *c; c++)
+        *c = cv_printable(*c);
+    return phrase;
+}
+
 cv_phrase cv_element_text(const convoy_array *array, size_t index)
 {
     cv_phrase phrase = {"?"};
@@ -24,9 +37,7 @@ cv_phrase cv_element_text(const convoy_array *array, size_t index)
     else if (array->type == CONVOY_DOUBLE)
         phrase = cv_suffixed(cv_format_number(cv_array_number(array, index)).text, "");
     else
-        phrase = cv_suffixed(((const char **)array->data)[index], "");
-    for (char *c = phrase.text; *c; c++)
-        *c = cv_printable(*c);
+        phrase = cv_printable_text(((const char **)array->data)[index]);
     return phrase;
 }
 
@@ -50,11 +61,6 @@ cv_word cv_format_estimate(double mean, double error)
         snprintf(word.text, sizeof word.text, "%.*e +- %.1e",
                  mean_power > last_power ? mean_power - last_power : 0, mean, error);
     return word;
-}
-
-static const char *or_empty(const char *text)
-{
-    return text ? text : "";
 }
 
 void cv_print_title(const convoy_result *result, FILE *stream)
@@ -161,9 +167,8 @@ static void print_scalars(const convoy_result *result, FILE *stream)
     }
 }
 
-void cv_print_run(const convoy_result *result, FILE *stream)
+static void print_results(const convoy_result *result, FILE *stream)
 {
-    print_heading(result, stream);
     print_scalars(result, stream);
     for (size_t i = 0; i < result->arrays.count; i++) {
         const convoy_array *means = result->arrays.items[i];
@@ -171,6 +176,12 @@ void cv_print_run(const convoy_result *result, FILE *stream)
         if (errors && means->rank > 0)
             print_table(result, means, errors, stream);
     }
+}
+
+void cv_print_run(const convoy_result *result, FILE *stream)
+{
+    print_heading(result, stream);
+    (convoy_result_text(result, "run_mode") ? cv_print_neutronics : print_results)(result, stream);
     print_stages(result, stream);
 }
 

@@ -5,6 +5,9 @@
 #include "core/output/result.h"
 #include "core/text.h"
 
+/* Control characters become '?', and NULL is empty. */
+cv_phrase cv_printable_text(const char *text);
+
 /* An element of any array, in full. Control characters in a string become '?'. */
 cv_phrase cv_element_text(const convoy_array *array, size_t index);
 
@@ -24,6 +27,9 @@ void cv_print_title(const convoy_result *result, FILE *stream);
 void cv_print_run(const convoy_result *result, FILE *stream);
 void cv_print_sweep(const convoy_result *result, FILE *stream);
 void cv_print_comparison(const convoy_result *result, FILE *stream);
+
+/* What follows the heading of a run of an OpenMC model. */
+void cv_print_neutronics(const convoy_result *result, FILE *stream);
 
 /* Print a result's attributes, one to a line. */
 void cv_print_attributes(const convoy_result *result, FILE *stream);
