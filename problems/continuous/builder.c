@@ -17,7 +17,7 @@ bool cv_is_building(cv_table_builder *builder)
     return cv_is_reading(builder->reader);
 }
 
-void *cv_scratch(cv_table_builder *builder, size_t count, size_t element_size)
+void *cv_builder_scratch(cv_table_builder *builder, size_t count, size_t element_size)
 {
     void *room =
         cv_is_building(builder) ? cv_arena_array(&builder->scratch, count, element_size) : NULL;
@@ -46,8 +46,8 @@ static bool reserve(cv_table_builder *builder, cv_growing_table *table, size_t n
     return true;
 }
 
-uint32_t cv_append(cv_table_builder *builder, cv_growing_table *table, const void *items,
-                   size_t count, size_t item_size)
+uint32_t cv_grow_table(cv_table_builder *builder, cv_growing_table *table, const void *items,
+                       size_t count, size_t item_size)
 {
     const uint32_t first = table->count;
     if (!count || !reserve(builder, table, first + count, item_size))

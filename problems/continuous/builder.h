@@ -35,13 +35,13 @@ typedef struct {
 bool cv_is_building(cv_table_builder *builder);
 
 /* Zeroed room in `scratch`, or NULL once building has failed. */
-void *cv_scratch(cv_table_builder *builder, size_t count, size_t element_size);
+void *cv_builder_scratch(cv_table_builder *builder, size_t count, size_t element_size);
 
 /* Append `count` items to the table of that name, or zeros for NULL. Gives the first's index. */
 #define CV_APPEND(builder, name, items, count) \
-    cv_append(builder, &(builder)->name, items, count, sizeof *(builder)->view.name)
-uint32_t cv_append(cv_table_builder *builder, cv_growing_table *table, const void *items,
-                   size_t count, size_t item_size);
+    cv_grow_table(builder, &(builder)->name, items, count, sizeof *(builder)->view.name)
+uint32_t cv_grow_table(cv_table_builder *builder, cv_growing_table *table, const void *items,
+                       size_t count, size_t item_size);
 
 /* The grid of 2 to CV_MAX_GRID_POINTS energies that are `stride` doubles apart. Its hash is added
  * to `words`, and its `first` is left for the caller. */

@@ -86,7 +86,7 @@ static cv_distribution append_pieces(cv_table_builder *builder, const cv_tabulat
 uint32_t cv_append_distributions(cv_table_builder *builder, const cv_tabulation *tabulation)
 {
     const uint32_t first = builder->distributions.count;
-    double *weights = cv_scratch(builder, tabulation->points.shape[1], sizeof *weights);
+    double *weights = cv_builder_scratch(builder, tabulation->points.shape[1], sizeof *weights);
     for (size_t i = 0; weights && i < tabulation->count && is_sound(tabulation, i); i++) {
         const cv_distribution made = append_pieces(builder, tabulation, i, weights);
         CV_APPEND(builder, distributions, &made, 1);

@@ -24,7 +24,7 @@ static uint32_t append_codes(cv_table_builder *builder, const cv_hdf5 *dataset,
     const double *ends = cv_checked_counts(dataset, "breakpoints", regions, count);
     const double *laws =
         cv_checked_counts(dataset, "interpolation", regions, CV_MAX_INTERPOLATION_CODE);
-    uint32_t *codes = cv_scratch(builder, count, sizeof *codes);
+    uint32_t *codes = cv_builder_scratch(builder, count, sizeof *codes);
     if (!codes || !regions)
         return CV_ABSENT;
     bool is_linear = true;

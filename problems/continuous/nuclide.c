@@ -16,7 +16,7 @@ static void list_reaction(cv_nuclide_reading *reading, const cv_hdf5 *group)
 {
     const double *number = cv_checked_counts(group, "mt", 1, INT32_MAX);
     const bool is_redundant = cv_hdf5_attribute_number(group, "redundant") != 0;
-    cv_reaction *reaction = cv_scratch(reading->builder, 1, sizeof *reaction);
+    cv_reaction *reaction = cv_builder_scratch(reading->builder, 1, sizeof *reaction);
     if (!reaction || (is_redundant && *number >= CV_MT_LIMIT))
         return;
     const uint32_t mt = (uint32_t)*number;
@@ -122,7 +122,7 @@ static cv_reaction_curve append_curve(cv_nuclide_reading *reading, uint32_t whol
 {
     cv_table_builder *builder = reading->builder;
     cv_reaction_curve curve = {CV_ABSENT, 0};
-    double *sums = whole ? cv_scratch(builder, reading->row_count, sizeof *sums) : NULL;
+    double *sums = whole ? cv_builder_scratch(builder, reading->row_count, sizeof *sums) : NULL;
     for (uint32_t mt = 0; sums && mt < CV_MT_LIMIT; mt++) {
         cv_reaction *part = reading->by_mt[mt];
         if (!part ||
