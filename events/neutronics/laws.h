@@ -23,7 +23,7 @@ typedef enum {
 typedef struct {
     uint64_t kind;
     double low, high, a, b;
-} cv_piece;
+} cv_source_piece;
 
 /* A run of pieces, and of the entries of the alias table that picks among them. */
 typedef struct {
@@ -32,7 +32,7 @@ typedef struct {
 
 /* By rejection from a flat law. The ends lie where the density is within e^40 of its peak, which
  * keeps the mean number of tries under 41. */
-CV_ROUTINE double cv_sample_cut_normal(const cv_piece *piece, cv_stream *stream)
+CV_ROUTINE double cv_sample_cut_normal(const cv_source_piece *piece, cv_stream *stream)
 {
     const double peak = cv_max(piece->low, cv_min(piece->a, piece->high));
     const double least = (peak - piece->a) / piece->b;
@@ -45,7 +45,7 @@ CV_ROUTINE double cv_sample_cut_normal(const cv_piece *piece, cv_stream *stream)
 }
 
 /* The inverse of a piece's distribution function, or of its complement. */
-CV_KERNEL double cv_piece_quantile(const cv_piece *piece, double u)
+CV_KERNEL double cv_piece_quantile(const cv_source_piece *piece, double u)
 {
     const double a = piece->a, width = piece->high - piece->low;
     if (piece->kind == CV_PIECE_RAMP)
@@ -58,7 +58,7 @@ CV_KERNEL double cv_piece_quantile(const cv_piece *piece, double u)
     return a > 0 ? piece->high - fall : piece->low + fall;
 }
 
-CV_ROUTINE double cv_sample_curved_piece(const cv_piece *piece, cv_stream *stream)
+CV_ROUTINE double cv_sample_curved_piece(const cv_source_piece *piece, cv_stream *stream)
 {
     if (piece->kind == CV_PIECE_WATT)
         return cv_sample_watt(stream, piece->a, piece->b);
@@ -69,7 +69,7 @@ CV_ROUTINE double cv_sample_curved_piece(const cv_piece *piece, cv_stream *strea
     return cv_max(piece->low, cv_min(cv_piece_quantile(piece, cv_uniform(stream)), piece->high));
 }
 
-CV_KERNEL double cv_sample_piece(const cv_piece *piece, cv_stream *stream)
+CV_KERNEL double cv_sample_piece(const cv_source_piece *piece, cv_stream *stream)
 {
     if (piece->kind != CV_PIECE_FLAT)
         return cv_sample_curved_piece(piece, stream);

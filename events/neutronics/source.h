@@ -51,7 +51,7 @@ typedef struct {
 
 typedef struct {
     const cv_source *list;
-    const cv_piece *pieces;
+    const cv_source_piece *pieces;
     const cv_alias_entry *picks; /* beside the pieces, and then those of `choice` */
     /* A label is a number for a cell, a material or a universe. The table starts with an index for
      * each region, and one more, of a run of further entries: whether the region is fissile, and

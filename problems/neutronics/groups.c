@@ -1,5 +1,6 @@
 #include "problems/neutronics/groups.h"
 
+#include "problems/neutronics/densities.h"
 #include "problems/neutronics/groups_mixture.h"
 
 #define NOTICEABLE_SHIFT 0.005 /* of a mean cosine */
@@ -24,7 +25,7 @@ static const char *find_warning(cv_arena *arena, const struct cv_group_mixtures 
         if (fabs(mixture->worst_shift) > (worst ? fabs(worst->worst_shift) : NOTICEABLE_SHIFT))
             worst = mixture;
         if (all->library.description->media[m].cell_density > 0 &&
-            mixture->material->unit == CV_DENSITY_GRAMS)
+            cv_is_in_grams(mixture->material))
             rescaled = mixture;
     }
     const char *clipped =
@@ -52,7 +53,7 @@ static void mix_media(const cv_description *description, struct cv_group_mixture
             cv_mixture_for(&all->library, medium, &all->by_material[medium->material]);
         if (!mixture)
             return;
-        const bool is_scaled = medium->cell_density > 0 && mixture->density > 0;
+        const bool is_scaled = medium->cell_density > 0;
         all->media[m] =
             (cv_mixed_medium){mixture, is_scaled ? medium->cell_density / mixture->density : 1};
     }
@@ -71,7 +72,7 @@ static void fill_medium(const cv_group_data *data, const cv_group_response_entry
         const cv_mgxs_set *set = cv_mgxs_loaded(&all->library, response->nuclide, temperature);
         double density = 0;
         for (size_t n = 0; n < mixture->material->nuclide_count; n++)
-            density += mixture->ingredients[n].set == set ? mixture->ingredients[n].density : 0;
+            density += mixture->shares[n].set == set ? mixture->shares[n].density : 0;
         factor = response->multiplies_density ? factor * density : 1;
         constants = &set->constants;
     }

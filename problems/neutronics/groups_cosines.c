@@ -24,7 +24,7 @@ typedef struct {
 
 static size_t points_of(const cv_mgxs_set *set, int legendre_points)
 {
-    if (set->format != CV_LEGENDRE)
+    if (set->format != CV_MG_LEGENDRE)
         return set->terms;
     if (legendre_points == 0)
         return set->terms > FINE_ORDERS ? 4 * FINE_POINTS - 3 : FINE_POINTS;
@@ -38,22 +38,22 @@ static size_t choose_grid(const cv_mgxs *library, tabulator *tab)
     const cv_mgxs_set *first = NULL;
     size_t terms = 0;
     for (size_t n = 0; n < material->nuclide_count; n++) {
-        const cv_mgxs_set *set = tab->mixture->ingredients[n].set;
+        const cv_mgxs_set *set = tab->mixture->shares[n].set;
         if (set->is_isotropic)
             continue;
         const size_t points = points_of(set, library->description->legendre_points);
         const bool both_series =
-            first && first->format == CV_LEGENDRE && set->format == CV_LEGENDRE;
+            first && first->format == CV_MG_LEGENDRE && set->format == CV_MG_LEGENDRE;
         if (first && !both_series &&
-            (points != tab->points || tab->is_linear != (set->format != CV_HISTOGRAM)))
+            (points != tab->points || tab->is_linear != (set->format != CV_MG_HISTOGRAM)))
             cv_reject(library->root.reader, material->node,
                       "material %lld mixes '%s' and '%s', whose scattering angles are on different "
                       "grids; give them one scatter_format and order",
                       (long long)material->id, first->name, set->name);
-        first = first && first->format != CV_LEGENDRE ? first : set;
+        first = first && first->format != CV_MG_LEGENDRE ? first : set;
         tab->points = points > tab->points ? points : tab->points;
-        tab->is_linear = set->format != CV_HISTOGRAM;
-        terms = set->format == CV_LEGENDRE && set->terms > terms ? set->terms : terms;
+        tab->is_linear = set->format != CV_MG_HISTOGRAM;
+        terms = set->format == CV_MG_LEGENDRE && set->terms > terms ? set->terms : terms;
     }
     if (tab->points > CV_MAX_COSINE_POINTS || (tab->points == 1 && tab->is_linear))
         cv_reject(library->root.reader, material->node,
@@ -84,7 +84,7 @@ static void tabulate_series(tabulator *tab, size_t terms)
 static void find_chances(const tabulator *tab, const cv_mgxs_set *set, size_t transfer)
 {
     const double *values = set->angular + transfer * set->stride;
-    const bool is_series = !set->is_isotropic && set->format == CV_LEGENDRE;
+    const bool is_series = !set->is_isotropic && set->format == CV_MG_LEGENDRE;
     for (size_t i = 0; i < tab->points; i++)
         tab->own[i] = is_series           ? 0
                       : set->is_isotropic ? set->constants.transfers.nu_scatter[transfer] / 2
@@ -120,7 +120,7 @@ static void mix_chances(tabulator *tab, size_t from, size_t to, double nu_scatte
 {
     memset(tab->chances, 0, tab->points * sizeof(double));
     for (size_t n = 0; n < tab->mixture->material->nuclide_count; n++) {
-        const cv_ingredient part = tab->mixture->ingredients[n];
+        const cv_set_share part = tab->mixture->shares[n];
         const cv_transfers *own = &part.set->constants.transfers;
         const size_t t = own->start[from] + to - own->first[from];
         if (to < own->first[from] || t >= own->start[from + 1] || own->nu_scatter[t] == 0)

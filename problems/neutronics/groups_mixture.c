@@ -1,7 +1,6 @@
 #include "problems/neutronics/groups_mixture.h"
 
-#define NEUTRON_MASS 1.00866491595 /* u */
-#define AVOGADRO 0.602214076       /* per mole, over 1e24 */
+#include "problems/neutronics/densities.h"
 
 /* Cross sections that differ by less than this share may have been equal before rounding. */
 #define ROUNDING 1e-6
@@ -13,32 +12,21 @@
 static void find_densities(cv_reader *reader, cv_mixture *mixture)
 {
     const cv_material *material = mixture->material;
-    const bool is_macro = material->unit == CV_DENSITY_MACRO;
-    const bool is_by_weight = !is_macro && material->nuclides[0].is_by_weight;
-    const bool in_grams =
-        material->unit == CV_DENSITY_GRAMS || (material->unit == CV_DENSITY_SUM && is_by_weight);
-    double given = 0, atoms = 0, mass = 0;
+    const bool needs_masses = cv_is_in_grams(material) || material->nuclides[0].is_by_weight;
+    cv_material_sums sums = {0};
     for (size_t n = 0; n < material->nuclide_count; n++) {
-        cv_ingredient *part = &mixture->ingredients[n];
-        if ((in_grams || is_by_weight) && part->set->mass == 0) {
+        cv_set_share *part = &mixture->shares[n];
+        if (needs_masses && part->set->mass == 0)
             cv_reject(reader, material->nuclides[n].node,
                       "the data set '%s' has no atomic_weight_ratio, so amounts by mass cannot be "
                       "used; give atoms",
                       part->set->name);
-            return;
-        }
-        const double amount = is_macro ? 1 : material->nuclides[n].amount;
-        part->density = is_by_weight ? amount / part->set->mass : amount;
-        given += amount;
-        atoms += part->density;
-        mass += part->density * part->set->mass;
+        part->density = cv_add_atoms(&sums, &material->nuclides[n], part->set->mass);
     }
-    mixture->density = material->unit == CV_DENSITY_SUM ? given : material->density;
-    if (in_grams && mass > 0)
-        mixture->density *= AVOGADRO / NEUTRON_MASS * atoms / mass;
-    for (size_t n = 0; atoms > 0 && n < material->nuclide_count; n++)
-        mixture->ingredients[n].density =
-            mixture->ingredients[n].density / atoms * mixture->density;
+    const double scale = cv_atom_scale(material, sums, 0);
+    mixture->density = sums.atoms * scale;
+    for (size_t n = 0; n < material->nuclide_count; n++)
+        mixture->shares[n].density *= scale;
 }
 
 static void add_scaled(double *sum, const double *values, double factor, size_t count)
@@ -52,12 +40,12 @@ static void mix_vectors(cv_reader *reader, size_t groups, cv_mixture *mixture)
     for (int v = 0; v < CV_MG_INVERSE_VELOCITY; v++) {
         double *sum = mixture->constants.vectors[v] = cv_reader_array(reader, groups, sizeof *sum);
         for (size_t n = 0; sum && n < mixture->material->nuclide_count; n++) {
-            const cv_ingredient part = mixture->ingredients[n];
+            const cv_set_share part = mixture->shares[n];
             add_scaled(sum, part.set->constants.vectors[v], part.density, groups);
         }
     }
     mixture->constants.vectors[CV_MG_INVERSE_VELOCITY] =
-        mixture->ingredients[0].set->constants.vectors[CV_MG_INVERSE_VELOCITY];
+        mixture->shares[0].set->constants.vectors[CV_MG_INVERSE_VELOCITY];
 }
 
 /* The narrowest band that holds all of a group's transfers that can happen. */
@@ -65,7 +53,7 @@ static void find_band(size_t g, cv_mixture *mixture)
 {
     size_t first = SIZE_MAX, end = 0;
     for (size_t n = 0; n < mixture->material->nuclide_count; n++) {
-        const cv_transfers *own = &mixture->ingredients[n].set->constants.transfers;
+        const cv_transfers *own = &mixture->shares[n].set->constants.transfers;
         for (size_t t = own->start[g], to = own->first[g]; t < own->start[g + 1]; t++, to++) {
             first = own->nu_scatter[t] > 0 && to < first ? to : first;
             end = own->nu_scatter[t] > 0 && to >= end ? to + 1 : end;
@@ -77,7 +65,7 @@ static void find_band(size_t g, cv_mixture *mixture)
 }
 
 /* Until all are in, `multiplicity` holds the cross section without it. */
-static void add_transfers(cv_ingredient part, size_t groups, cv_transfers *matrix)
+static void add_transfers(cv_set_share part, size_t groups, cv_transfers *matrix)
 {
     const cv_transfers *own = &part.set->constants.transfers;
     for (size_t g = 0; g < groups; g++) {
@@ -106,7 +94,7 @@ static void mix_transfers(cv_reader *reader, size_t groups, cv_mixture *mixture)
     if (!matrix->multiplicity)
         return;
     for (size_t n = 0; n < mixture->material->nuclide_count; n++)
-        add_transfers(mixture->ingredients[n], groups, matrix);
+        add_transfers(mixture->shares[n], groups, matrix);
     for (size_t t = 0; t < count; t++)
         matrix->multiplicity[t] =
             matrix->multiplicity[t] > 0 ? matrix->nu_scatter[t] / matrix->multiplicity[t] : 1;
@@ -114,21 +102,21 @@ static void mix_transfers(cv_reader *reader, size_t groups, cv_mixture *mixture)
 }
 
 /* As in OpenMC, a nuclide's spectrum counts by its yield summed over all incoming groups. */
-static cv_emission mix_emission(cv_reader *reader, size_t groups, const cv_mixture *mixture,
-                                size_t e)
+static cv_group_emission mix_emission(cv_reader *reader, size_t groups, const cv_mixture *mixture,
+                                      size_t e)
 {
-    cv_emission mixed = {cv_reader_array(reader, groups, sizeof(double)), NULL, 0};
+    cv_group_emission mixed = {cv_reader_array(reader, groups, sizeof(double)), NULL, 0};
     for (size_t n = 0; n < mixture->material->nuclide_count; n++) {
-        const cv_emission *own = mixture->ingredients[n].set->constants.emissions;
+        const cv_group_emission *own = mixture->shares[n].set->constants.emissions;
         mixed.stride = own && own[e].stride ? groups : mixed.stride;
     }
     const size_t rows = mixed.stride ? groups : 1;
     mixed.spectrum = cv_reader_array(reader, rows * groups, sizeof(double));
     for (size_t n = 0; mixed.spectrum && n < mixture->material->nuclide_count; n++) {
-        const cv_ingredient part = mixture->ingredients[n];
+        const cv_set_share part = mixture->shares[n];
         if (!part.set->constants.emissions)
             continue;
-        const cv_emission own = part.set->constants.emissions[e];
+        const cv_group_emission own = part.set->constants.emissions[e];
         double weight = 0;
         for (size_t g = 0; g < groups; g++)
             weight += part.density * own.yield[g];
@@ -146,10 +134,11 @@ static void mix_fission(const cv_mgxs *library, cv_mixture *mixture)
     cv_reader *reader = library->root.reader;
     bool is_fissile = false;
     for (size_t n = 0; n < mixture->material->nuclide_count; n++)
-        is_fissile |= mixture->ingredients[n].set->constants.emissions != NULL;
+        is_fissile |= mixture->shares[n].set->constants.emissions != NULL;
     if (!is_fissile)
         return;
-    cv_emission *emissions = cv_reader_array(reader, library->emission_count, sizeof *emissions);
+    cv_group_emission *emissions =
+        cv_reader_array(reader, library->emission_count, sizeof *emissions);
     for (size_t e = 0; emissions && e < library->emission_count; e++)
         emissions[e] = mix_emission(reader, library->groups, mixture, e);
     mixture->constants.emissions = emissions;
@@ -173,7 +162,7 @@ static void check_group(const cv_mgxs *library, cv_mixture *mixture, size_t g)
         cv_reject(library->root.reader, mixture->material->node,
                   "material %lld ('%s'%s in %s) cannot be used in group %zu: %s (total %g, "
                   "absorption %g, nu-fission %g)",
-                  (long long)mixture->material->id, mixture->ingredients[0].set->name,
+                  (long long)mixture->material->id, mixture->shares[0].set->name,
                   mixture->material->nuclide_count > 1 ? " and others" : "",
                   library->root.file_name, g + 1, fault, total, absorption, nu_fission);
     if (!scatters || absorption > total)
@@ -183,7 +172,7 @@ static void check_group(const cv_mgxs *library, cv_mixture *mixture, size_t g)
 static bool suits(const cv_mgxs *library, const cv_mixture *mixture, double temperature)
 {
     for (size_t n = 0; n < mixture->material->nuclide_count; n++) {
-        const cv_mgxs_set *set = mixture->ingredients[n].set;
+        const cv_mgxs_set *set = mixture->shares[n].set;
         if (set != cv_mgxs_loaded(library, set->name, temperature))
             return false;
     }
@@ -194,10 +183,10 @@ static cv_mixture *mix(const cv_mgxs *library, const cv_material *material, doub
 {
     cv_reader *reader = library->root.reader;
     cv_mixture *mixture = cv_reader_array(reader, 1, sizeof *mixture);
-    cv_ingredient *parts = cv_reader_array(reader, material->nuclide_count, sizeof *parts);
+    cv_set_share *parts = cv_reader_array(reader, material->nuclide_count, sizeof *parts);
     if (!parts)
         return NULL;
-    *mixture = (cv_mixture){.material = material, .ingredients = parts};
+    *mixture = (cv_mixture){.material = material, .shares = parts};
     for (size_t n = 0; n < material->nuclide_count; n++)
         parts[n].set = cv_mgxs_loaded(library, material->nuclides[n].name, temperature);
     find_densities(reader, mixture);

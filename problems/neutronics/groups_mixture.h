@@ -16,13 +16,13 @@ enum {
 typedef struct {
     const cv_mgxs_set *set;
     double density; /* atoms per barn cm, or the factor on a macroscopic set */
-} cv_ingredient;
+} cv_set_share;
 
 typedef struct cv_mixture cv_mixture;
 struct cv_mixture {
     const cv_material *material;
-    cv_ingredient *ingredients; /* one for each of the material's nuclides */
-    double density;             /* the sum of theirs */
+    cv_set_share *shares; /* one for each of the material's nuclides */
+    double density;       /* the sum of theirs */
     cv_group_constants constants;
 
     /* By transfer, a law's word (events/neutronics/groups.h) that points into `cosines`, or 0 if it

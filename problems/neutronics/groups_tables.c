@@ -101,7 +101,7 @@ static void list_collisions(builder *b, const cv_mixture *mixture, size_t row)
 static void list_births(builder *b, const cv_mixture *mixture, size_t row)
 {
     const size_t g = row % b->data->count;
-    const cv_emission *emissions = mixture->constants.emissions;
+    const cv_group_emission *emissions = mixture->constants.emissions;
     for (size_t to = 0; b->data->nu_fission[row] > 0 && to < b->data->count; to++) {
         double weight = 0;
         for (size_t e = 0; e < b->data->mixtures->library.emission_count; e++)

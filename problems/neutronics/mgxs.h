@@ -38,19 +38,19 @@ typedef struct {
     double *yield;    /* nu times the fission cross section, by incoming group */
     double *spectrum; /* at [incoming * stride + outgoing]; a row sums to 1, or to 0 */
     size_t stride;    /* 0 if one row serves all */
-} cv_emission;
+} cv_group_emission;
 
 /* What a data set and a mixture of them both have. */
 typedef struct {
     double *vectors[CV_MG_VECTORS];
     cv_transfers transfers;
-    cv_emission *emissions; /* the prompt one first; NULL if it is not fissile */
+    cv_group_emission *emissions; /* the prompt one first; NULL if it is not fissile */
 } cv_group_constants;
 
 typedef enum {
-    CV_LEGENDRE, /* moments, without 2l + 1 */
-    CV_TABULAR,  /* a density at evenly spaced cosines */
-    CV_HISTOGRAM /* the cross section into each of some equal bins */
+    CV_MG_LEGENDRE, /* moments, without 2l + 1 */
+    CV_MG_TABULAR,  /* a density at evenly spaced cosines */
+    CV_MG_HISTOGRAM /* the cross section into each of some equal bins */
 } cv_angle_format;
 
 /* One name at one temperature. */

@@ -16,26 +16,26 @@ double cv_normalise_row(double *row, size_t count)
 }
 
 static void read_matrices(const cv_hdf5 *at, const char *name, size_t groups, size_t count,
-                          cv_emission *emissions)
+                          cv_group_emission *emissions)
 {
     double *rows = cv_mgxs_values(at, name, count * groups * groups);
     double *yields = cv_reader_array(at->reader, count * groups, sizeof(double));
     for (size_t row = 0; yields && row < count * groups; row++)
         yields[row] = cv_normalise_row(rows + row * groups, groups);
     for (size_t e = 0; yields && e < count; e++)
-        emissions[e] = (cv_emission){yields + e * groups, rows + e * groups * groups, groups};
+        emissions[e] = (cv_group_emission){yields + e * groups, rows + e * groups * groups, groups};
 }
 
 /* Several yields may share one spectrum. */
 static void read_vectors(const cv_hdf5 *at, const char *name, const char *chi, size_t groups,
-                         size_t count, cv_emission *emissions)
+                         size_t count, cv_group_emission *emissions)
 {
     const bool is_shared = count == 1 || cv_hdf5_numbers(at, chi).count == groups;
     double *yields = cv_mgxs_values(at, name, count * groups);
     double *spectra = cv_mgxs_values(at, chi, is_shared ? groups : count * groups);
     for (size_t e = 0; spectra && e < count; e++) {
         emissions[e] =
-            (cv_emission){yields + e * groups, spectra + (is_shared ? 0 : e * groups), 0};
+            (cv_group_emission){yields + e * groups, spectra + (is_shared ? 0 : e * groups), 0};
         const bool is_empty = cv_normalise_row(emissions[e].spectrum, groups) == 0;
         for (size_t g = 0; is_empty && g < groups; g++)
             if (emissions[e].yield[g] > 0)
@@ -46,7 +46,7 @@ static void read_vectors(const cv_hdf5 *at, const char *name, const char *chi, s
 
 /* `chi` is NULL if the yields are matrices. */
 static void read_emissions(const cv_hdf5 *at, const char *name, const char *chi, size_t groups,
-                           size_t count, cv_emission *emissions)
+                           size_t count, cv_group_emission *emissions)
 {
     if (chi)
         read_vectors(at, name, chi, groups, count, emissions);
@@ -58,7 +58,8 @@ static void read_emissions(const cv_hdf5 *at, const char *name, const char *chi,
 
 /* Move the share beta, which may depend on the incoming group, from the prompt neutrons to the
  * delayed. They keep the same spectrum. */
-static void split_by_beta(const cv_hdf5 *at, size_t groups, size_t delayed, cv_emission *emissions)
+static void split_by_beta(const cv_hdf5 *at, size_t groups, size_t delayed,
+                          cv_group_emission *emissions)
 {
     const bool has_beta = cv_hdf5_has(at, "beta");
     const size_t across = has_beta && cv_hdf5_numbers(at, "beta").count != delayed ? groups : 1;
@@ -66,7 +67,7 @@ static void split_by_beta(const cv_hdf5 *at, size_t groups, size_t delayed, cv_e
     double *yields = cv_reader_array(at->reader, delayed * groups, sizeof(double));
     for (size_t d = 0; yields && d < delayed; d++)
         emissions[1 + d] =
-            (cv_emission){yields + d * groups, emissions[0].spectrum, emissions[0].stride};
+            (cv_group_emission){yields + d * groups, emissions[0].spectrum, emissions[0].stride};
     for (size_t g = 0; yields && beta && g < groups; g++) {
         double sum = 0;
         for (size_t d = 0; d < delayed; d++) {
@@ -89,7 +90,7 @@ static const char *either(const cv_hdf5 *at, const char *first, const char *seco
 void cv_mgxs_read_fission(const cv_mgxs *library, const cv_hdf5 *at, cv_group_constants *constants)
 {
     const size_t groups = library->groups, delayed = library->delayed_groups;
-    cv_emission *emissions = cv_reader_array(at->reader, 1 + delayed, sizeof *emissions);
+    cv_group_emission *emissions = cv_reader_array(at->reader, 1 + delayed, sizeof *emissions);
     if (!emissions)
         return;
     if (delayed > 0 && !cv_hdf5_has(at, "beta") &&

@@ -35,17 +35,17 @@ static void read_format(const cv_mgxs *library, const cv_hdf5 *home, cv_mgxs_set
         !cv_same_name(cv_hdf5_attribute_text(home, "scatter_shape"), "[G][G'][Order]"))
         cv_hdf5_reject(home, NULL, "must have the scatter_shape [G][G'][Order]");
     const double order = cv_hdf5_attribute_number(home, "order");
-    const int least = format == CV_LEGENDRE ? 0 : format == CV_TABULAR ? 2 : 1;
-    const int most = format == CV_LEGENDRE ? MAX_LEGENDRE_ORDER : CV_MAX_COSINE_POINTS;
+    const int least = format == CV_MG_LEGENDRE ? 0 : format == CV_MG_TABULAR ? 2 : 1;
+    const int most = format == CV_MG_LEGENDRE ? MAX_LEGENDRE_ORDER : CV_MAX_COSINE_POINTS;
     if (order < least || order > most || order != floor(order))
         cv_hdf5_reject(home, NULL, "has the order %g, which must be a whole number from %d to %d",
                        order, least, most);
     if (!cv_is_reading(home->reader))
         return;
     set->format = (cv_angle_format)format;
-    set->terms = set->stride = (size_t)order + (format == CV_LEGENDRE);
+    set->terms = set->stride = (size_t)order + (format == CV_MG_LEGENDRE);
     const int max_order = library->description->max_order;
-    if (format == CV_LEGENDRE && max_order >= 0 && max_order < order)
+    if (format == CV_MG_LEGENDRE && max_order >= 0 && max_order < order)
         set->terms = (size_t)max_order + 1;
 }
 
@@ -75,19 +75,19 @@ static double integral(const cv_mgxs_set *set, const double *values)
     for (size_t i = 0; i < set->terms; i++) {
         if (!(fabs(values[i]) <= 1e100))
             return NAN;
-        if (set->format == CV_HISTOGRAM && values[i] < 0)
+        if (set->format == CV_MG_HISTOGRAM && values[i] < 0)
             return values[i];
         sum += values[i];
     }
-    if (set->format == CV_TABULAR)
+    if (set->format == CV_MG_TABULAR)
         return (2 * sum - values[0] - values[set->terms - 1]) / (double)(set->terms - 1);
-    return set->format == CV_LEGENDRE ? values[0] : sum;
+    return set->format == CV_MG_LEGENDRE ? values[0] : sum;
 }
 
 static bool is_flat(const cv_mgxs_set *set, const double *values)
 {
     for (size_t i = 1; i < set->terms; i++)
-        if (values[i] != (set->format == CV_LEGENDRE ? 0 : values[0]))
+        if (values[i] != (set->format == CV_MG_LEGENDRE ? 0 : values[0]))
             return false;
     return true;
 }

@@ -7,7 +7,7 @@
 #define DOMAINS "cell material universe" /* in the order of cv_filter_kind */
 
 /* OpenMC's default: the spectrum of thermal fission in U-235. */
-static const cv_piece usual_energy = {CV_PIECE_WATT, 0, INFINITY, 0.988e6, 2.249e-6};
+static const cv_source_piece usual_energy = {CV_PIECE_WATT, 0, INFINITY, 0.988e6, 2.249e-6};
 
 typedef struct {
     bool *cells, *universes;

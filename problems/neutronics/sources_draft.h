@@ -13,7 +13,7 @@ enum {
 /* The pieces of every law, each with its weight within its law. */
 typedef struct {
     cv_reader *reader;
-    cv_piece *pieces;
+    cv_source_piece *pieces;
     double *weights;
     size_t count, capacity;
 } cv_piece_pool;
@@ -39,25 +39,25 @@ static inline uint32_t cv_domain_label(cv_filter_kind kind, uint32_t index)
     return 3 * index + (uint32_t)kind;
 }
 
-static inline cv_piece cv_flat_piece(double low, double high)
+static inline cv_source_piece cv_flat_piece(double low, double high)
 {
-    return (cv_piece){CV_PIECE_FLAT, cv_min(low, high), cv_max(low, high), 0, 0};
+    return (cv_source_piece){CV_PIECE_FLAT, cv_min(low, high), cv_max(low, high), 0, 0};
 }
 
 /* Density x^exponent. It must be integrable, and `low` not negative. */
-cv_piece cv_power_piece(double low, double high, double exponent);
+cv_source_piece cv_power_piece(double low, double high, double exponent);
 
 /* A piece of no weight is left out. */
-void cv_add_piece(cv_piece_pool *pool, const cv_node *blame, cv_piece piece, double weight);
+void cv_add_piece(cv_piece_pool *pool, const cv_node *blame, cv_source_piece piece, double weight);
 
 /* The law of the pieces that have been added since the pool held `first`. */
 cv_mixed_law cv_law_since(cv_piece_pool *pool, const cv_node *blame, size_t first);
 
-cv_mixed_law cv_law_of_piece(cv_piece_pool *pool, const cv_node *blame, cv_piece piece);
+cv_mixed_law cv_law_of_piece(cv_piece_pool *pool, const cv_node *blame, cv_source_piece piece);
 
 /* The distribution under a key, or else the one piece. */
 cv_mixed_law cv_read_mixed_law(cv_piece_pool *pool, cv_node *mapping, const char *key,
-                               cv_piece otherwise);
+                               cv_source_piece otherwise);
 
 /* The position in a word list of a distribution's type. One that is biased is refused. */
 int cv_read_distribution_type(cv_reader *reader, cv_node *node, const char *types);

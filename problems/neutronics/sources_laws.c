@@ -40,7 +40,7 @@ static double exponential(double x)
     return Sleef_cinz_expd1_u10purec(x);
 }
 
-void cv_add_piece(cv_piece_pool *pool, const cv_node *blame, cv_piece piece, double weight)
+void cv_add_piece(cv_piece_pool *pool, const cv_node *blame, cv_source_piece piece, double weight)
 {
     if (weight == 0)
         return;
@@ -51,7 +51,7 @@ void cv_add_piece(cv_piece_pool *pool, const cv_node *blame, cv_piece piece, dou
         cv_reject(pool->reader, blame, "the sources have more than 2^24 lines, bins and elements");
     if (pool->count == pool->capacity) {
         const size_t capacity = pool->capacity ? 2 * pool->capacity : 16;
-        cv_piece *pieces = cv_reader_array(pool->reader, capacity, sizeof *pieces);
+        cv_source_piece *pieces = cv_reader_array(pool->reader, capacity, sizeof *pieces);
         double *weights = cv_reader_array(pool->reader, capacity, sizeof *weights);
         if (!weights)
             return;
@@ -72,23 +72,23 @@ cv_mixed_law cv_law_since(cv_piece_pool *pool, const cv_node *blame, size_t firs
     return (cv_mixed_law){(int32_t)first, (int32_t)(pool->count - first)};
 }
 
-cv_mixed_law cv_law_of_piece(cv_piece_pool *pool, const cv_node *blame, cv_piece piece)
+cv_mixed_law cv_law_of_piece(cv_piece_pool *pool, const cv_node *blame, cv_source_piece piece)
 {
     const size_t first = pool->count;
     cv_add_piece(pool, blame, piece, 1);
     return cv_law_since(pool, blame, first);
 }
 
-cv_piece cv_power_piece(double low, double high, double exponent)
+cv_source_piece cv_power_piece(double low, double high, double exponent)
 {
     if (exponent == 0 || low == high)
         return cv_flat_piece(low, high);
     if (exponent == 1)
-        return (cv_piece){CV_PIECE_RAMP, low, high, low / (low + high), 0};
+        return (cv_source_piece){CV_PIECE_RAMP, low, high, low / (low + high), 0};
     const double a = exponent + 1, span = low > 0 ? logarithm(high) - logarithm(low) : INFINITY;
     if (fabs(a) * span < NEGLIGIBLE)
-        return (cv_piece){CV_PIECE_RECIPROCAL, low, high, span, 0};
-    return (cv_piece){CV_PIECE_POWER, low, high, a, exponential(-fabs(a) * span)};
+        return (cv_source_piece){CV_PIECE_RECIPROCAL, low, high, span, 0};
+    return (cv_source_piece){CV_PIECE_POWER, low, high, a, exponential(-fabs(a) * span)};
 }
 
 /* The mean of a quantity whose logarithm runs evenly between those of two positive ends. */
@@ -99,14 +99,14 @@ static double logarithmic_mean(double a, double b)
 }
 
 /* From x[0] to x[1], where the densities are p[0] and p[1]. Returns the piece's integral. */
-static double interval(int interpolation, const double *x, const double *p, cv_piece *piece)
+static double interval(int interpolation, const double *x, const double *p, cv_source_piece *piece)
 {
     const double width = x[1] - x[0];
     *piece = cv_flat_piece(x[0], x[1]);
     if (interpolation == HISTOGRAM || p[0] == p[1] || width == 0)
         return p[0] * width;
     if (interpolation == LINEAR) {
-        *piece = (cv_piece){CV_PIECE_RAMP, x[0], x[1], p[0] / (p[0] + p[1]), 0};
+        *piece = (cv_source_piece){CV_PIECE_RAMP, x[0], x[1], p[0] / (p[0] + p[1]), 0};
         return (p[0] + p[1]) / 2 * width;
     }
     const double rise = logarithm(p[1]) - logarithm(p[0]);
@@ -116,8 +116,8 @@ static double interval(int interpolation, const double *x, const double *p, cv_p
         return logarithmic_mean(x[0] * p[0], x[1] * p[1]) * span;
     }
     if (fabs(rise) >= NEGLIGIBLE)
-        *piece =
-            (cv_piece){CV_PIECE_EXPONENTIAL, x[0], x[1], rise / width, exponential(-fabs(rise))};
+        *piece = (cv_source_piece){CV_PIECE_EXPONENTIAL, x[0], x[1], rise / width,
+                                   exponential(-fabs(rise))};
     return logarithmic_mean(p[0], p[1]) * width;
 }
 
@@ -165,14 +165,14 @@ static void add_table(cv_piece_pool *pool, cv_node *node, double weight)
         require(reader, node,
                 (interpolation < LOG_LINEAR || least > 0) && (interpolation != LOG_LOG || x[0] > 0),
                 "positive numbers wherever it takes logarithms");
-        cv_piece piece;
+        cv_source_piece piece;
         const double integral = interval(interpolation, x, p, &piece);
         cv_add_piece(pool, node, piece, weight * integral);
     }
 }
 
 /* Its bounds may be infinite. They are drawn in to where the density is e^-40 of its peak. */
-static cv_piece read_normal(cv_reader *reader, cv_node *node)
+static cv_source_piece read_normal(cv_reader *reader, cv_node *node)
 {
     const cv_number_rule rule = {-INFINITY, INFINITY, CV_REQUIRED,
                                  "the mean and the standard deviation, and perhaps two bounds"};
@@ -183,21 +183,21 @@ static cv_piece read_normal(cv_reader *reader, cv_node *node)
     require(reader, node, fabs(p[0]) <= CV_HUGE && p[1] > 0 && p[1] <= CV_HUGE,
             "a finite mean and a positive standard deviation");
     if (given.count == 2)
-        return (cv_piece){CV_PIECE_NORMAL, -INFINITY, INFINITY, p[0], p[1]};
+        return (cv_source_piece){CV_PIECE_NORMAL, -INFINITY, INFINITY, p[0], p[1]};
     require(reader, node, given.count == 4 && p[2] < p[3],
             "a lower bound and a higher, or neither");
     if (!cv_is_reading(reader))
         return cv_flat_piece(0, 0);
     const double z = (cv_max(p[2], cv_min(p[0], p[3])) - p[0]) / p[1];
     const double reach = p[1] * sqrt(z * z + 80);
-    const cv_piece piece = {CV_PIECE_CUT_NORMAL, cv_max(p[2], p[0] - reach),
-                            cv_min(p[3], p[0] + reach), p[0], p[1]};
+    const cv_source_piece piece = {CV_PIECE_CUT_NORMAL, cv_max(p[2], p[0] - reach),
+                                   cv_min(p[3], p[0] + reach), p[0], p[1]};
     require(reader, node, fabs(z) < 40,
             "bounds that come within 40 standard deviations of the mean");
     return piece;
 }
 
-static cv_piece read_formula(cv_reader *reader, cv_node *node, int type)
+static cv_source_piece read_formula(cv_reader *reader, cv_node *node, int type)
 {
     const size_t count = type == MAXWELL ? 1 : type == POWER_LAW ? 3 : 2;
     const char *meaning = type == MAXWELL     ? "the temperature, in eV"
@@ -213,7 +213,7 @@ static cv_piece read_formula(cv_reader *reader, cv_node *node, int type)
         return cv_power_piece(p[0], p[1], p[2]);
     }
     require(reader, node, p[0] > 0 && p[count - 1] >= 0, "positive parameters");
-    return (cv_piece){CV_PIECE_WATT, 0, INFINITY, p[0], type == WATT ? p[1] : 0};
+    return (cv_source_piece){CV_PIECE_WATT, 0, INFINITY, p[0], type == WATT ? p[1] : 0};
 }
 
 int cv_read_distribution_type(cv_reader *reader, cv_node *node, const char *types)
@@ -269,7 +269,7 @@ static void add_distribution(cv_piece_pool *pool, cv_node *node, double weight)
 }
 
 cv_mixed_law cv_read_mixed_law(cv_piece_pool *pool, cv_node *mapping, const char *key,
-                               cv_piece otherwise)
+                               cv_source_piece otherwise)
 {
     cv_node *node = cv_node_child(mapping, key);
     if (!node)

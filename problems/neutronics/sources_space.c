@@ -65,7 +65,7 @@ static void expect_cosine(const cv_piece_pool *pool, const cv_node *node, const 
 
 static bool is_full_turn(const cv_piece_pool *pool, cv_mixed_law law)
 {
-    const cv_piece *piece = law.count == 1 ? &pool->pieces[law.first] : NULL;
+    const cv_source_piece *piece = law.count == 1 ? &pool->pieces[law.first] : NULL;
     return piece && piece->kind == CV_PIECE_FLAT &&
            fabs(piece->high - piece->low - 2 * M_PI) < 1e-4;
 }
@@ -131,7 +131,7 @@ static void read_cloud(cv_piece_pool *pool, cv_node *node, cv_source *source)
 
 /* An element's extent along one axis, as a law that is even in volume. `measure` is multiplied by
  * that axis's factor in the volume. */
-static cv_piece element_piece(const cv_mesh *mesh, int axis, size_t element, double *measure)
+static cv_source_piece element_piece(const cv_mesh *mesh, int axis, size_t element, double *measure)
 {
     if (axis >= mesh->rank)
         return cv_flat_piece(0, 0);
@@ -144,9 +144,9 @@ static cv_piece element_piece(const cv_mesh *mesh, int axis, size_t element, dou
         *measure *= (high - low) * (is_sphere ? high * high + high * low + low * low : high + low);
         return cv_power_piece(low, high, is_sphere ? 2 : 1);
     }
-    const cv_piece piece = axis == 1 && is_sphere
-                               ? cv_flat_piece(cv_heading_at(low).x, cv_heading_at(high).x)
-                               : cv_flat_piece(low, high);
+    const cv_source_piece piece = axis == 1 && is_sphere
+                                      ? cv_flat_piece(cv_heading_at(low).x, cv_heading_at(high).x)
+                                      : cv_flat_piece(low, high);
     *measure *= piece.high - piece.low;
     return piece;
 }
@@ -178,9 +178,9 @@ static void read_mesh(struct cv_source_drafts *drafts, cv_node *node, cv_source 
         const size_t first = pool->count;
         for (size_t i = 0; i < count && cv_is_reading(reader); i++) {
             double volume = 1;
-            const cv_piece x = element_piece(mesh, 0, i, &volume);
-            const cv_piece y = element_piece(mesh, 1, i, &volume);
-            const cv_piece z = element_piece(mesh, 2, i, &volume);
+            const cv_source_piece x = element_piece(mesh, 0, i, &volume);
+            const cv_source_piece y = element_piece(mesh, 1, i, &volume);
+            const cv_source_piece z = element_piece(mesh, 2, i, &volume);
             cv_add_piece(pool, node,
                          axis == 0   ? x
                          : axis == 1 ? y

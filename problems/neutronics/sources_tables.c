@@ -75,7 +75,7 @@ static void add_laws(cv_reader *reader, const struct cv_source_drafts *drafts, c
                      cv_sources *in_model)
 {
     const cv_piece_pool *pool = &drafts->pool;
-    cv_piece *pieces =
+    cv_source_piece *pieces =
         cv_new_model_table(reader, problem, (void *)&in_model->pieces, pool->count, sizeof *pieces);
     cv_alias_entry *picks = cv_new_model_table(reader, problem, (void *)&in_model->picks,
                                                pool->count + drafts->count, sizeof *picks);
@@ -96,7 +96,7 @@ static void add_laws(cv_reader *reader, const struct cv_source_drafts *drafts, c
     in_model->choice = (cv_mixed_law){(int32_t)pool->count, (int32_t)drafts->count};
 }
 
-static double piece_at(const cv_piece *piece, double u)
+static double piece_at(const cv_source_piece *piece, double u)
 {
     return piece->kind == CV_PIECE_FLAT ? piece->low + u * (piece->high - piece->low)
                                         : cv_piece_quantile(piece, u);
@@ -112,7 +112,7 @@ static void check_energies(cv_reader *reader, const cv_piece_pool *pool,
     for (int32_t i = law.first; i < law.first + law.count; i++)
         total += pool->weights[i];
     for (int32_t i = law.first; i < law.first + law.count; i++) {
-        const cv_piece *piece = &pool->pieces[i];
+        const cv_source_piece *piece = &pool->pieces[i];
         const double tail = piece->low == piece->high ? 0 : STRAY_SHARE * total / pool->weights[i];
         if (piece->kind >= CV_PIECE_CUT_NORMAL || tail >= 0.5)
             continue;
