@@ -43,7 +43,8 @@ static double value_for(cv_numbers list, size_t instance, double fallback)
 
 static uint32_t find_or_add(medium_table table, cv_description *description, cv_medium medium)
 {
-    const double key[] = {medium.material, medium.temperature, medium.cell_density};
+    const uint64_t key[] = {medium.material, cv_bits(medium.temperature),
+                            cv_bits(medium.cell_density)};
     size_t slot = cv_hash(CV_EMPTY_HASH, key, sizeof key) % table.size;
     for (; table.slots[slot]; slot = (slot + 1) % table.size) {
         const cv_medium *other = &description->media[table.slots[slot]];

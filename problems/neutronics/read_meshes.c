@@ -1,7 +1,7 @@
 /* read_meshes.c - structured meshes, and the shapes and edges of other grids. */
 #include "problems/neutronics/read.h"
 
-static const double max_bins = 1e9;
+static const double max_bins = 1e9, max_edges = 2e7;
 static const double max_coordinate = 1e99; /* cm; people write 1e50 or so for "endless" */
 
 cv_dimension cv_read_dimension(cv_reader *reader, cv_node *mapping, size_t least_rank)
@@ -125,9 +125,16 @@ void cv_read_meshes(cv_reader *reader, cv_node *root, cv_description *descriptio
     const cv_catalogue all = cv_read_catalogue(reader, root, "meshes", "mesh");
     description->catalogues.meshes = all;
     description->meshes = cv_reader_array(reader, all.count, sizeof(cv_named_mesh));
-    for (size_t i = 0; i < all.count && cv_is_reading(reader); i++)
+    double edges = 0;
+    for (size_t i = 0; i < all.count && cv_is_reading(reader); i++) {
+        const cv_mesh mesh = read_mesh(reader, all.nodes[i]);
         description->meshes[description->mesh_count++] =
-            (cv_named_mesh){all.nodes[i], all.ids[i], read_mesh(reader, all.nodes[i])};
+            (cv_named_mesh){all.nodes[i], all.ids[i], mesh};
+        edges += (double)mesh.size[0] + mesh.size[1] + mesh.size[2];
+        if (edges > max_edges)
+            cv_reject(reader, all.nodes[i], "the meshes are past the limit of %g edges in all",
+                      max_edges);
+    }
     if (!cv_node_child(root, "entropy_mesh"))
         return;
     const uint32_t mesh = cv_read_reference(reader, root, "entropy_mesh", &all);

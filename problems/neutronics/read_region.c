@@ -10,7 +10,8 @@
 #include "problems/neutronics/read.h"
 
 enum {
-    MAX_BRACKET_DEPTH = 200
+    MAX_BRACKET_DEPTH = 200,
+    MOST_MERGED_PARTS = 64 /* so that a long list is not copied at each level of brackets */
 };
 
 typedef struct {
@@ -71,9 +72,10 @@ static cv_csg_region parse_half_space(parser *p, bool is_negated)
 /* A part of the list's own kind gives up its parts to the list. */
 static void push(parser *p, cv_region_kind kind, cv_csg_region part)
 {
-    if (part.kind != kind)
+    const bool is_merged = part.kind == kind && part.count <= MOST_MERGED_PARTS;
+    if (!is_merged)
         p->stack[p->height++] = part;
-    for (size_t i = 0; part.kind == kind && i < part.count; i++)
+    for (size_t i = 0; is_merged && i < part.count; i++)
         p->stack[p->height++] = part.parts[i];
 }
 
@@ -150,7 +152,7 @@ cv_csg_region cv_read_region(cv_reader *reader, cv_node *cell, const cv_catalogu
     parser p = {.reader = reader, .node = node, .surfaces = surfaces, .at = node ? node->text : ""};
     if (!peek(&p))
         return everywhere;
-    /* Each part takes a digit and a separator, but for one stand-in at each level after a fault. */
+    /* No part is shorter than one character. */
     p.stack = malloc((strlen(p.at) + 2) * sizeof *p.stack);
     if (!p.stack) {
         reader->status = cv_out_of_memory(reader->error);

@@ -37,7 +37,7 @@ static void reject_repeats(cv_reader *reader, cv_references list)
     cv_sort_ids(sorted, list.count);
     for (size_t i = 1; i < list.count && cv_is_reading(reader); i++)
         if (sorted[i].id == sorted[i - 1].id)
-            cv_reject(reader, list.node, "%s has the same ID as its entries %u and %u; remove one",
+            cv_reject(reader, list.node, "%s has one ID twice, at positions %u and %u; remove one",
                       cv_node_path(list.node).text, sorted[i - 1].index, sorted[i].index);
 }
 
@@ -73,7 +73,8 @@ static void read_filter(cv_reader *reader, cv_node *node, const cv_description *
         const cv_words particles = cv_read_words(reader, node, "bins", 1, SIZE_MAX, "particles");
         if (particles.count > 1 ||
             (particles.count && !cv_same_name(particles.items[0], "neutron")))
-            cv_refuse_feature(reader, node, "bins", "a particle other than one neutron");
+            cv_reject(reader, particles.node, "%s: only 'neutron' is supported",
+                      cv_node_path(particles.node).text);
         filter->bins = 1;
     } else {
         const size_t most = has_mesh || kind == CV_FILTER_DISTRIBCELL ? 1 : SIZE_MAX;
