@@ -4,6 +4,7 @@ PYTHON ?= python3
 VENV ?= build/venv
 LINT_VENV ?= build/lint-venv
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/test_*.c))
+PROBES := $(BUILD)/test/nuclear_probe
 PYTEST = CONVOY_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
 
 # Flags are worked out when make starts, so a target that installs packages then starts it again.
@@ -21,7 +22,7 @@ test: test-environment
 
 test-environment:
 	$(call install_packages,build test)
-	@$(MAKE) all $(C_TESTS) $(VENV)/ready
+	@$(MAKE) all $(C_TESTS) $(PROBES) $(VENV)/ready
 
 define make_venv
 	@echo "Installing $< into $(@D)"
@@ -45,7 +46,7 @@ test-c: $(C_TESTS)
 test-objects: all
 	@$(PYTHON) tools/check_objects.py $(BUILD)
 
-test-python: all
+test-python: all $(PROBES)
 	$(PYTEST) test $(if $(SANITIZE),-m 'not uninstrumented$(if $(QUICK), and not statistical)')
 
 validate: test-environment

@@ -28,7 +28,7 @@ CV_KERNEL cv_drawn_value cv_draw_from(const cv_continuous *data,
 {
     const cv_pick pick = cv_alias_pick(data->piece_picks, (int32_t)distribution->first,
                                        (int32_t)distribution->count, u);
-    const cv_piece *piece = &data->pieces[distribution->first + (uint32_t)pick.index];
+    const cv_density_piece *piece = &data->pieces[distribution->first + (uint32_t)pick.index];
     const double a = piece->first_density, t = pick.leftover;
     const double s = cv_min(2 * t / (a + sqrt(fabs(a * a + 4 * (1 - a) * t))), 1);
     const cv_drawn_value drawn = {piece->low + s * piece->width, (uint32_t)pick.index, t, s};

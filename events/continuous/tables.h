@@ -67,7 +67,7 @@ typedef struct {
 typedef struct {
     double low, width;
     double first_density; /* over the piece's mean: 1 in a histogram */
-} cv_piece;
+} cv_density_piece;
 
 typedef struct {
     uint32_t first, count; /* its `pieces`, and their alias table in `piece_picks` */
@@ -244,7 +244,7 @@ typedef struct {
     X(cv_alias_entry, channel_picks)    \
     X(cv_law, laws)                     \
     X(cv_distribution, distributions)   \
-    X(cv_piece, pieces)                 \
+    X(cv_density_piece, pieces)         \
     X(cv_alias_entry, piece_picks)      \
     X(cv_reaction_curve, curves)        \
     X(cv_nuclear_response, responses)

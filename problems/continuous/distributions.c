@@ -44,7 +44,7 @@ static bool is_sound(const cv_tabulation *tabulation, size_t index)
 
 /* A piece takes its probability from the cumulative row, and its shape from the densities. */
 static void fill_pieces(const cv_tabulation *tabulation, size_t index, size_t count,
-                        cv_piece *pieces, double *weights)
+                        cv_density_piece *pieces, double *weights)
 {
     const size_t columns = tabulation->points.shape[1];
     const double *x = tabulation->points.values, *density = x + columns, *sums = density + columns;
@@ -53,8 +53,8 @@ static void fill_pieces(const cv_tabulation *tabulation, size_t index, size_t co
         const size_t end = end_column(tabulation, index, k);
         const double near = cv_max(density[start + k], 0);
         const double far = cv_max(density[cv_piece_far_column(tabulation, index, k)], 0);
-        pieces[k] = (cv_piece){x[start + k], x[end] - x[start + k],
-                               near + far > 0 ? 2 * near / (near + far) : 1};
+        pieces[k] = (cv_density_piece){x[start + k], x[end] - x[start + k],
+                                       near + far > 0 ? 2 * near / (near + far) : 1};
         weights[k] = cv_max(sums[end] - so_far, 0);
         so_far = cv_max(sums[end], so_far);
     }
@@ -76,8 +76,8 @@ static cv_distribution append_pieces(cv_table_builder *builder, const cv_tabulat
                                   .span = x[points - 1] - low};
     CV_APPEND(builder, piece_picks, NULL, count);
     if (cv_is_building(builder)) {
-        fill_pieces(tabulation, index, count, (cv_piece *)builder->pieces.items + made.first,
-                    weights);
+        fill_pieces(tabulation, index, count,
+                    (cv_density_piece *)builder->pieces.items + made.first, weights);
         cv_alias_build(weights, count, (cv_alias_entry *)builder->piece_picks.items + made.first);
     }
     return made;

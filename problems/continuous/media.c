@@ -142,11 +142,8 @@ static cv_composition load_medium(cv_nuclear_loading *loading, const cv_medium *
     const cv_description *description = loading->plan->description;
     const cv_material *material = &description->materials[medium->material];
     cv_table_builder *builder = &loading->builder;
-    if (material->is_macroscopic || material->unit == CV_DENSITY_MACRO)
-        cv_reject(builder->reader, material->node,
-                  "macroscopic data are for multigroup runs; list this material's nuclides");
     const uint32_t first = CV_APPEND(builder, ingredients, NULL, material->nuclide_count);
-    if (!cv_is_building(builder) || !material->nuclide_count)
+    if (!cv_is_building(builder))
         return (cv_composition){0};
     cv_ingredient *ingredients = (cv_ingredient *)builder->ingredients.items + first;
     for (size_t i = 0; i < material->nuclide_count; i++) {
