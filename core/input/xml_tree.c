@@ -63,9 +63,34 @@ static bool is_blank(char c)
     return c && strchr(CV_BLANKS, c);
 }
 
-/* Trimmed, with one space for each line break and the indentation after it. */
-static void set_text(builder *b, cv_node *node, const char *from, const char *to)
+static void on_text(void *context, const xmlChar *text, int length)
 {
+    builder *b = context;
+    const size_t needed = b->text.size + (size_t)length;
+    if (needed >= b->text_capacity) {
+        b->text_capacity = 2 * needed + 1;
+        char *grown = realloc(b->text.data, b->text_capacity);
+        if (!grown) {
+            stop(b, cv_out_of_memory(b->error));
+            return;
+        }
+        b->text.data = grown;
+    }
+    /* Text that is copied from a web page has no-break spaces, which are c2 a0 in UTF-8. */
+    for (int i = 0; i < length; i++) {
+        const bool is_space = text[i] == 0xc2 && i + 1 < length && text[i + 1] == 0xa0;
+        b->text.data[b->text.size++] = (char)(is_space ? ' ' : text[i]);
+        i += is_space;
+    }
+}
+
+/* Trimmed, with one space for each line break and the indentation after it. */
+static void take_text(builder *b, cv_node *node)
+{
+    if (b->text.size == 0)
+        return;
+    const char *from = b->text.data, *to = from + b->text.size;
+    b->text.size = 0;
     while (from < to && is_blank(to[-1]))
         to--;
     char *text = cv_arena_array(b->arena, (size_t)(to - from) + 1, 1);
@@ -114,8 +139,10 @@ static void on_start(void *context, const xmlChar *tag, const xmlChar *prefix, c
     for (int i = 0; i < count - defaulted; i++, attributes += ATTRIBUTE_FIELDS) {
         /* One with a prefix, such as xsi:schemaLocation, is for other programs. */
         cv_node *node = attributes[1] ? NULL : add_node(b, attributes[0]);
-        if (node)
-            set_text(b, node, (const char *)attributes[3], (const char *)attributes[4]);
+        if (node) {
+            on_text(b, attributes[3], (int)(attributes[4] - attributes[3]));
+            take_text(b, node);
+        }
     }
 }
 
@@ -127,28 +154,10 @@ static void on_end(void *context, const xmlChar *tag, const xmlChar *prefix, con
         return;
     if (b->open->kind == CV_MAPPING)
         refuse_stray_text(b);
-    else if (b->text.size)
-        set_text(b, b->open, b->text.data, b->text.data + b->text.size);
-    b->text.size = 0;
+    else
+        take_text(b, b->open);
     b->open = b->open->parent;
     b->depth--;
-}
-
-static void on_text(void *context, const xmlChar *text, int length)
-{
-    builder *b = context;
-    const size_t needed = b->text.size + (size_t)length;
-    if (needed >= b->text_capacity) {
-        b->text_capacity = 2 * needed + 1;
-        char *grown = realloc(b->text.data, b->text_capacity);
-        if (!grown) {
-            stop(b, cv_out_of_memory(b->error));
-            return;
-        }
-        b->text.data = grown;
-    }
-    memcpy(b->text.data + b->text.size, text, (size_t)length);
-    b->text.size = needed;
 }
 
 static void on_entity(void *context, const xmlChar *name, int type, const xmlChar *public_id,

@@ -43,9 +43,9 @@ static double value_for(cv_numbers list, size_t instance, double fallback)
 
 static uint32_t find_or_add(medium_table table, cv_description *description, cv_medium medium)
 {
-    const uint64_t key[] = {medium.material, cv_bits(medium.temperature),
-                            cv_bits(medium.cell_density)};
-    size_t slot = cv_hash(CV_EMPTY_HASH, key, sizeof key) % table.size;
+    uint64_t hash = cv_hash(CV_EMPTY_HASH, &medium.material, sizeof medium.material);
+    hash = cv_hash(hash, &medium.temperature, sizeof medium.temperature);
+    size_t slot = cv_hash(hash, &medium.cell_density, sizeof medium.cell_density) % table.size;
     for (; table.slots[slot]; slot = (slot + 1) % table.size) {
         const cv_medium *other = &description->media[table.slots[slot]];
         if (other->material == medium.material && other->temperature == medium.temperature &&
