@@ -136,9 +136,7 @@ static cv_link link_lattice(compiler *c, const cv_lattice *lattice, cv_xyz shift
     cv_tiling *tiling = &stage.shape.tiling;
     *tiling = lattice->tiling;
     tiling->first = cv_along(tiling->first, shift, 1);
-    const double per_pitch =
-        cv_max(cv_max(tiling->per_pitch.x, tiling->per_pitch.y), tiling->per_pitch.z);
-    tiling->slack = lattice->outer == CV_NONE && !lattice->is_hexagonal ? SLACK * per_pitch : 0;
+    tiling->slack = lattice->outer == CV_NONE && !lattice->is_hexagonal ? SLACK : 0;
     c->links.count = first;
     return cv_draft_move(&c->draft, &stage, &c->links.items[first], lattice->tile_count + 1);
 }

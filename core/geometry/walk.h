@@ -38,7 +38,7 @@ typedef struct {
     cv_xyz per_pitch;  /* 1 / pitch; for a lattice with one endless layer, both z members are 0 */
     cv_xyz last;       /* the highest of each index */
     cv_heading across; /* hexagonal: the normal of a face */
-    /* In pitches. A point that little outside counts as inside: for rectangular tiles with nothing
+    /* In cm. A point that little outside counts as inside: for rectangular tiles with nothing
      * outside them, whose edge was meant to be a surface that rounding has put elsewhere. */
     double slack;
 } cv_tiling;
@@ -151,9 +151,10 @@ CV_KERNEL void cv_enter_tile(const cv_graph *graph, const cv_tiling *tiling, cv_
 CV_KERNEL void cv_walk_rectangles(const cv_graph *graph, const cv_tiling *tiling, cv_walker *w)
 {
     const cv_xyz d = cv_minus(w->r, tiling->first), at = cv_times(d, tiling->per_pitch);
-    const cv_xyz tile = {cv_tile_index(at.x, tiling->last.x, tiling->slack),
-                         cv_tile_index(at.y, tiling->last.y, tiling->slack),
-                         cv_tile_index(at.z, tiling->last.z, tiling->slack)};
+    const cv_xyz slack = cv_scaled(tiling->per_pitch, tiling->slack);
+    const cv_xyz tile = {cv_tile_index(at.x, tiling->last.x, slack.x),
+                         cv_tile_index(at.y, tiling->last.y, slack.y),
+                         cv_tile_index(at.z, tiling->last.z, slack.z)};
     w->r = cv_minus(d, cv_times(tile, tiling->pitch));
     cv_enter_tile(graph, tiling, tile,
                   cv_sooner(cv_slab_exit(tiling->pitch.x, w->r.x, w->u.x),

@@ -61,8 +61,7 @@ void *cv_product(cv_workshop *shop, size_t count, size_t size)
     return allocate(shop, shop->reader->arena, count * size);
 }
 
-/* A copy of a full array, with more room. */
-static void *grown(cv_workshop *shop, const void *items, size_t *capacity, size_t size)
+void *cv_grown(cv_workshop *shop, const void *items, size_t *capacity, size_t size)
 {
     const size_t count = *capacity;
     *capacity = count ? 2 * count : 16;
@@ -73,7 +72,7 @@ static void *grown(cv_workshop *shop, const void *items, size_t *capacity, size_
 void cv_append(cv_workshop *shop, cv_indices *list, uint32_t item)
 {
     if (list->count == list->capacity)
-        list->items = grown(shop, list->items, &list->capacity, sizeof item);
+        list->items = cv_grown(shop, list->items, &list->capacity, sizeof item);
     list->items[list->count++] = item;
 }
 
@@ -85,7 +84,7 @@ static size_t slot_at(const cv_catalogue *catalogue, size_t position)
 
 static void enlarge(cv_workshop *shop, cv_catalogue *c)
 {
-    c->records = grown(shop, c->records, &c->capacity, sizeof *c->records);
+    c->records = cv_grown(shop, c->records, &c->capacity, sizeof *c->records);
     c->slots = cv_scratch(shop, 2 * c->capacity, sizeof *c->slots);
     for (uint32_t number = 0; number < c->count; number++) {
         size_t slot = slot_at(c, c->records[number].hash);

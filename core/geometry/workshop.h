@@ -30,6 +30,9 @@ void cv_work(cv_reader *reader, const cv_node *blame, void (*job)(cv_workshop *,
 void *cv_scratch(cv_workshop *shop, size_t count, size_t size);
 void *cv_product(cv_workshop *shop, size_t count, size_t size);
 
+/* A scratch copy of a full array, with more room. */
+void *cv_grown(cv_workshop *shop, const void *items, size_t *capacity, size_t size);
+
 /* The two types below start from all zeros. */
 typedef struct {
     uint32_t *items;
