@@ -510,12 +510,13 @@ TEST(a_gate_acts_only_in_the_cells_that_name_it)
     free_model(m);
 }
 
-static bool is_named_at(const cv_csg *csg, uint32_t surface, cv_xyz r)
+static bool leaves_by(const cv_csg *csg, uint32_t surface, cv_xyz r, cv_xyz after)
 {
     const cv_universe *root = &csg->universes[csg->root];
     for (size_t c = 0; c < root->cell_count; c++) {
         const cv_csg_region *region = &csg->cells[root->cells[c]].region;
-        if (cv_region_names(region, surface) && cv_region_holds(csg, region, r))
+        if (cv_region_names(region, surface) && cv_region_holds(csg, region, r) &&
+            !cv_region_holds(csg, region, after))
             return true;
     }
     return false;
@@ -529,11 +530,11 @@ static void approach(model *m, const cv_geometry *g, const cv_boundary *b)
     const cv_xyz at = cv_along(r, u, distance - 1e-8);
     if (distance > 30 || distance < 1e-6 || !cv_is_within_walls(&g->boundaries, at))
         return;
-    const bool is_named = is_named_at(&m->csg, b->surface, at);
+    const bool leaves = leaves_by(&m->csg, b->surface, at, cv_along(at, u, 2e-8));
     if (b->side == 0)
-        assert_int_equal(acts_at(g, b->surface, at), is_named);
+        assert_int_equal(acts_at(g, b->surface, at), leaves);
     else
-        assert_true(is_named || path_to(&m->csg, at).depth == 0);
+        assert_true(leaves || path_to(&m->csg, at).depth == 0);
 }
 
 TEST(any_surface_of_the_root_may_be_a_boundary)
@@ -550,6 +551,20 @@ TEST(any_surface_of_the_root_may_be_a_boundary)
                 approach(m, &g, &g.boundaries.list[i / 50]);
         free_model(m);
     }
+}
+
+TEST(a_gate_does_not_act_within_a_union)
+{
+    model *m = new_model(10);
+    const cv_csg_region square = cube(m, 2, 0, 2, CV_VACUUM);
+    const uint32_t x = with(m, CV_VACUUM, axis_plane(m, 0, 1));
+    matter(m, 0, ALL(m, square, ANY(m, below(x), below(axis_plane(m, 1, 1)))));
+    const cv_geometry g = compiled(m, NO_DISTINCTIONS);
+    assert_true(acts_at(&g, x, cv_xyz_of(1 - 1e-10, 1.5, 0)));
+    assert_false(acts_at(&g, x, cv_xyz_of(1 - 1e-10, 0.5, 0)) ||
+                 acts_at(&g, x, cv_xyz_of(1 + 1e-10, 0.5, 0)));
+    cv_geometry_survey(&m->reader, &m->csg, &g);
+    expect_message(m, "there is a gap"); /* through y = 1, which has no condition */
 }
 
 TEST(two_conditions_may_share_a_face)
@@ -665,6 +680,14 @@ TEST(a_survey_finds_slivers_and_passes_rounding)
     expect_sound(core_with_water_from(0.54 + 1e-13));
 }
 
+TEST(a_survey_finds_one_overlap_among_many_bodies)
+{
+    model *m = bodies_model(SPHERES, 30);
+    m->csg.surfaces[12345].form.centre =
+        cv_along(m->csg.surfaces[12344].form.centre, cv_axis_vector(0), 0.3);
+    expect_message(surveyed(m), " overlaps cell 1234");
+}
+
 TEST(a_survey_finds_the_ways_out)
 {
     model *m = core_model(3, 17);
@@ -714,11 +737,13 @@ int main(void)
         cmocka_unit_test(a_face_of_the_box_may_face_either_way),
         cmocka_unit_test(a_gate_acts_only_in_the_cells_that_name_it),
         cmocka_unit_test(any_surface_of_the_root_may_be_a_boundary),
+        cmocka_unit_test(a_gate_does_not_act_within_a_union),
         cmocka_unit_test(two_conditions_may_share_a_face),
         cmocka_unit_test(periodic_planes_turn_and_shift),
         cmocka_unit_test(what_cannot_be_compiled_is_refused_by_name),
         cmocka_unit_test(a_wall_may_also_bound_the_cells_of_a_lattice),
         cmocka_unit_test(a_survey_finds_slivers_and_passes_rounding),
+        cmocka_unit_test(a_survey_finds_one_overlap_among_many_bodies),
         cmocka_unit_test(a_survey_finds_the_ways_out),
         cmocka_unit_test(a_survey_passes_sound_models),
         cmocka_unit_test(a_slice_runs_along_rows_and_upwards),

@@ -1,9 +1,10 @@
 /* boundary.h - surfaces at which a flight must stop: boundary conditions, and tallied surfaces.
  *
  * They are kept apart from the graph of walk.h, since delta tracking sees no other surface. A
- * boundary acts only on a particle in a cell whose region names it. Most are *walls*: the compiler
- * has shown that every cell lies on one side, and that those which touch it name it. The others are
- * *gates*, which are met from either side and ask a graph of their own whether they act.
+ * boundary acts only on a particle that crosses it out of a cell whose region names it. Most are
+ * *walls*: the compiler has shown that every cell lies on one side, and that those which touch it
+ * name it. The others are *gates*, which are met from either side and ask a graph of their own
+ * whether they act. Ask it about a point that is a few `step`s short of the surface.
  */
 #ifndef CV_CORE_GEOMETRY_BOUNDARY_H
 #define CV_CORE_GEOMETRY_BOUNDARY_H

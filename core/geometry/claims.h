@@ -61,6 +61,11 @@ cv_claim cv_claim_all(cv_claims *claims, size_t first);
 
 cv_claim cv_claim_both(cv_claims *claims, cv_claim a, cv_claim b);
 
+static inline cv_claim cv_claim_either(cv_claims *claims, cv_claim a, cv_claim b)
+{
+    return cv_claim_both(claims, a ^ 1, b ^ 1) ^ 1;
+}
+
 /* `below` holds the claim of each surface's negative side. */
 cv_claim cv_claim_region(cv_claims *claims, const cv_csg_region *region, const cv_claim *below);
 

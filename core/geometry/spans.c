@@ -94,15 +94,16 @@ void cv_add_spans(cv_spans *spans, const cv_universe *universe, const cv_ray *ra
     sort_from(spans, first);
 }
 
-double cv_first_boundary(const cv_csg *csg, const cv_csg_region *region, const cv_ray *ray)
+bool cv_meets_boundary(const cv_csg *csg, const cv_csg_region *region, const cv_ray *ray)
 {
-    double first = CV_FAR;
     if (region->kind != CV_HALF_SPACE) {
         for (size_t i = 0; i < region->count; i++)
-            first = cv_min(first, cv_first_boundary(csg, &region->parts[i], ray));
-    } else if (csg->surfaces[region->surface].condition != CV_TRANSMISSION) {
-        const crossings x = crossings_of(&csg->surfaces[region->surface], ray);
-        first = x.at[0] > ray->from ? x.at[0] : x.at[1] > ray->from ? x.at[1] : CV_FAR;
+            if (cv_meets_boundary(csg, &region->parts[i], ray))
+                return true;
+        return false;
     }
-    return first;
+    if (csg->surfaces[region->surface].condition == CV_TRANSMISSION)
+        return false;
+    const crossings x = crossings_of(&csg->surfaces[region->surface], ray);
+    return (x.at[0] > ray->from ? x.at[0] : x.at[1] > ray->from ? x.at[1] : CV_FAR) < ray->to;
 }

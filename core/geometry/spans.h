@@ -27,7 +27,7 @@ typedef struct {
 /* Add the spans of all a universe's cells, in the order of their starts. */
 void cv_add_spans(cv_spans *spans, const cv_universe *universe, const cv_ray *ray);
 
-/* The first crossing after `ray->from` of a boundary condition that a region names, or CV_FAR. */
-double cv_first_boundary(const cv_csg *csg, const cv_csg_region *region, const cv_ray *ray);
+/* Whether the ray crosses a surface that the region names, and that has a boundary condition. */
+bool cv_meets_boundary(const cv_csg *csg, const cv_csg_region *region, const cv_ray *ray);
 
 #endif

@@ -11,6 +11,8 @@
 
 enum {
     MAX_RAYS = 200000,
+    MAX_PROBES = 400000,
+    CROWDED = 100,         /* cells in one universe */
     MAX_EFFORT = 20000000, /* in surfaces looked at */
     STEP_EFFORT = 8,       /* of a step to the next tile, or of a universe's bookkeeping */
     TILES_ENTERED = 3,     /* of each lattice that a ray meets; other rays see the rest */
@@ -22,13 +24,15 @@ typedef struct {
     const cv_csg *csg;
     const cv_geometry *geometry;
     cv_outline outline;
-    cv_indices *uses; /* by universe: pairs of a cell and a slot of its fill */
+    cv_indices *uses;   /* by universe: pairs of a cell and a slot of its fill */
+    cv_box *boxes;      /* by cell: where it is used */
+    cv_indices targets; /* the cells whose box is not empty */
     cv_spans spans;
     cv_stream random;
     cv_ray ray;         /* in the root's frame */
     double entered;     /* where it was first in a cell, or CV_FAR */
     double end;         /* where a boundary ends it, or CV_FAR */
-    uint32_t last_cell; /* that it has been in, at the level now followed or below */
+    uint32_t last_cell; /* the last that it entered which has a fill, to blame if that is all gap */
 } surveyor;
 
 /* A stretch that seems to be in two cells, or in none of a universe or lattice. */
@@ -127,11 +131,11 @@ static void follow_cell(surveyor *s, uint32_t index, cv_ray ray, bool is_in_plac
 {
     const cv_cell *cell = &s->csg->cells[index];
     if (is_in_place) {
-        const cv_ray past_entry = {ray.r, ray.u, ray.from + thinnest_at(s, ray.from), ray.to};
-        const double boundary = cv_first_boundary(s->csg, &cell->region, &past_entry);
+        const double near = thinnest_at(s, ray.to);
+        const cv_ray exit = {ray.r, ray.u, ray.to - near, ray.to + near};
         s->spans.effort += cv_term_of(&s->outline.claims, s->outline.regions[index])->weight / 8;
-        if (boundary <= ray.to + thinnest_at(s, ray.to))
-            s->end = cv_min(s->end, boundary);
+        if (cv_meets_boundary(s->csg, &cell->region, &exit))
+            s->end = cv_min(s->end, ray.to);
     }
     ray.to = cv_min(ray.to, s->end);
     if (cell->fill_kind == CV_FILL_MEDIUM) {
@@ -223,17 +227,48 @@ static cv_xyz raised(surveyor *s, uint32_t universe, cv_xyz r)
     return r;
 }
 
-static void shoot_at(surveyor *s, uint32_t index, cv_box box)
+static void shoot_from(surveyor *s, uint32_t index, cv_xyz start)
 {
     const cv_xyz sides = cv_minus(s->geometry->view_high, s->geometry->view_low);
-    box = cv_box_closed(box, cv_max(sides.x, cv_max(sides.y, sides.z)));
-    const cv_xyz start = raised(s, s->csg->cells[index].universe, point_in(s, &box));
     const cv_xyz direction = cv_unit(point_in(s, &(cv_box){{-1, -1, -1}, {1, 1, 1}}));
     /* Past this, rounding would part surfaces that coincide. */
     s->ray = (cv_ray){start, direction, 0, 1e3 * sqrt(cv_dot(sides, sides))};
     s->entered = s->end = CV_FAR;
     s->last_cell = index;
     follow_universe(s, s->csg->root, &s->ray, true);
+}
+
+/* A prime stride visits every cell, and spreads the first visits among them. */
+static uint32_t target(const surveyor *s, uint64_t i)
+{
+    return s->targets.items[i * 2654435761U % s->targets.count];
+}
+
+static cv_xyz point_near(surveyor *s, uint32_t cell)
+{
+    const cv_xyz sides = cv_minus(s->geometry->view_high, s->geometry->view_low);
+    const cv_box box = cv_box_closed(s->boxes[cell], cv_max(sides.x, cv_max(sides.y, sides.z)));
+    return point_in(s, &box);
+}
+
+/* A ray through a crowded universe is costly, so there are few. The graph gives a cheap hint of
+ * where to send one: a point of one cell that it finds in another. */
+static void probe(surveyor *s, uint32_t index)
+{
+    const cv_cell *cell = &s->csg->cells[index];
+    if (s->csg->universes[cell->universe].cell_count < CROWDED || cell->fill_kind != CV_FILL_MEDIUM)
+        return;
+    const cv_xyz r = point_near(s, index);
+    s->spans.effort += cv_term_of(&s->outline.claims, s->outline.regions[index])->weight;
+    if (!cv_region_holds(s->csg, &cell->region, r))
+        return;
+    const cv_geometry *g = s->geometry;
+    const cv_xyz start = raised(s, cell->universe, r);
+    const uint32_t region =
+        cv_locate_anywhere(&g->graph, &g->boundaries, start, cv_axis_vector(0)).region;
+    const uint32_t found = g->regions[region].nesting.cell;
+    if (found != index && found != CV_NONE && s->csg->cells[found].universe == cell->universe)
+        shoot_from(s, index, start);
 }
 
 static void list_uses(surveyor *s, uint32_t index)
@@ -255,22 +290,23 @@ static void survey(cv_workshop *shop, void *argument)
     s->outline = cv_outline_of(shop, s->csg);
     cv_outline_reach(&s->outline, s->outline.box);
     s->uses = cv_scratch(shop, s->csg->universe_count, sizeof *s->uses);
-    cv_box *boxes = cv_scratch(shop, s->csg->cell_count, sizeof *boxes);
-    cv_indices targets = {0};
+    s->boxes = cv_scratch(shop, s->csg->cell_count, sizeof *s->boxes);
     for (uint32_t c = 0; c < s->csg->cell_count; c++) {
         const cv_usage *usage = &s->outline.usage[s->csg->cells[c].universe];
         if (usage->height == 0)
             continue;
         list_uses(s, c);
-        boxes[c] = cv_claim_box(&s->outline.claims, s->outline.regions[c], usage->reach);
-        if (!cv_box_is_empty(&boxes[c]))
-            cv_append(shop, &targets, c);
+        s->boxes[c] = cv_claim_box(&s->outline.claims, s->outline.regions[c], usage->reach);
+        if (!cv_box_is_empty(&s->boxes[c]))
+            cv_append(shop, &s->targets, c);
     }
-    /* A prime stride visits every cell, and spreads the first rays among them. */
-    for (uint64_t ray = 0; targets.count > 0 && ray < MAX_RAYS && s->spans.effort < MAX_EFFORT;
-         ray++) {
-        const uint32_t cell = targets.items[ray * 2654435761U % targets.count];
-        shoot_at(s, cell, boxes[cell]);
+    for (uint64_t i = 0; i < MAX_PROBES && s->targets.count > 0 && s->spans.effort < MAX_EFFORT / 2;
+         i++)
+        probe(s, target(s, i));
+    for (uint64_t i = 0; i < MAX_RAYS && s->targets.count > 0 && s->spans.effort < MAX_EFFORT;
+         i++) {
+        const uint32_t cell = target(s, i);
+        shoot_from(s, cell, raised(s, s->csg->cells[cell].universe, point_near(s, cell)));
     }
 }
 

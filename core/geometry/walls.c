@@ -13,7 +13,7 @@ typedef struct {
     bool is_on[2];     /* all are on its negative side; on its positive side */
     bool has_stand_in; /* one that does not name it is bounded by another surface in the same place
                         */
-    cv_claim acts;     /* the cells that name it */
+    cv_claim acts;     /* beside it, where crossing it leaves a cell that names it */
 } standing;
 
 typedef struct {
@@ -34,6 +34,21 @@ static bool follows(const cv_claims *claims, cv_claim claim, const cv_quadric *s
            fabs(term->surface.level - surface->level) <= surface->tolerance;
 }
 
+/* Where crossing a surface leaves a region, for points beside that surface. A union may name a
+ * surface that runs on through it, and there, as in OpenMC 0.16, nothing happens. */
+static cv_claim leaving(cv_claims *claims, cv_claim region, cv_claim below)
+{
+    cv_claim on[2], leaves[2];
+    for (uint32_t side = 0; side < 2; side++) {
+        cv_assume(claims, &CV_ALL_SPACE, below ^ side);
+        on[side] = cv_simplify(claims, region);
+    }
+    for (uint32_t side = 0; side < 2; side++)
+        leaves[side] =
+            cv_claim_both(claims, below ^ side, cv_claim_both(claims, on[side], on[!side] ^ 1));
+    return cv_claim_either(claims, leaves[0], leaves[1]);
+}
+
 static standing standing_of(inquiry *q, uint32_t index);
 
 static standing cell_standing(inquiry *q, uint32_t index)
@@ -43,12 +58,12 @@ static standing cell_standing(inquiry *q, uint32_t index)
     const cv_claim region = q->outline->regions[index], below = q->outline->below[q->surface];
     standing own =
         cv_fills_in_place(cell) ? standing_of(q, cell->fill) : (standing){.acts = CV_NEVER};
+    if (own.is_named)
+        own.acts = cv_claim_both(claims, region, own.acts);
     if (cv_region_names(&cell->region, q->surface)) {
         own.is_named = true;
         own.has_stand_in = false;
-        own.acts = region;
-    } else if (own.is_named) {
-        own.acts = cv_claim_both(claims, region, own.acts);
+        own.acts = cv_claim_either(claims, own.acts, leaving(claims, region, below));
     }
     if (q->outline->csg->surfaces[q->surface].condition == CV_TRANSMISSION)
         return own;
