@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "backends/fission_bank.h"
 #include "backends/placement.h"
 #include "core/ensemble.h"
 #include "core/error.h"
@@ -24,6 +25,7 @@ typedef struct {
     cv_tally own_tally;
     cv_tally_view tally;
     cv_event_counts *counts;
+    cv_fault *fault;
     bool *sheet_is_used;
 } worker;
 
@@ -34,6 +36,7 @@ struct cv_engine {
     bool profiled;
     convoy_executor *host;
     cv_placement placement;
+    cv_fission_bank fission_bank;
     cv_tally tally;
     omp_lock_t tally_lock;
     worker *workers;
@@ -48,10 +51,20 @@ struct cv_engine {
     atomic_bool stopped;
 };
 
+static cv_fault fault_of(const worker *self)
+{
+    cv_fault fault = {CV_NO_FAULT, 0, {0}};
+    convoy_download(self->executor, &fault, self->fault, sizeof fault);
+    return fault;
+}
+
 static bool keep_going(void *context, uint32_t newly_ended)
 {
     const worker *self = context;
     cv_engine *engine = self->engine;
+    for (int other = 0; other < (engine->plan.one_bank ? engine->plan.threads : 1); other++)
+        if (fault_of(self + other).code != CV_NO_FAULT)
+            engine->stopped = true;
     const uint32_t ended = atomic_fetch_add(&engine->ended, newly_ended) + newly_ended;
     if (self == engine->workers && !engine->stopped &&
         !engine->watch.keep_going(engine->watch.context, ended))
@@ -76,11 +89,38 @@ static void launch_on_team(void *context, cv_kernel *kernel, const cv_launch *la
         cv_launch own = *launch;
         own.tally = engine->workers[part].tally;
         own.counts = engine->workers[part].counts;
+        own.fault = engine->workers[part].fault;
         const uint64_t begin = share * (uint64_t)part, end = begin + share < n ? begin + share : n;
         if (begin < end)
             kernel(&own,
                    (cv_selection){selection.map, selection.count, (uint32_t)begin, (uint32_t)end});
     }
+}
+
+static void note_sheets(worker *self, uint32_t begin, uint32_t end)
+{
+    const uint32_t batch_size = self->engine->wave.batch_size;
+    for (uint32_t sheet = begin / batch_size; sheet <= (end - 1) / batch_size; sheet++)
+        self->sheet_is_used[sheet] = true;
+}
+
+/* Take the next share of the wave. Shares shrink as it runs out, so that threads end together. */
+static bool claim(void *context, uint32_t *begin, uint32_t *end)
+{
+    worker *self = context;
+    cv_engine *engine = self->engine;
+    const uint32_t banks = engine->plan.one_bank ? 1 : (uint32_t)engine->plan.threads;
+    *begin = engine->unclaimed;
+    do {
+        const uint32_t left = engine->wave.histories - *begin;
+        const uint32_t share = banks == 1 ? left : left / (2 * banks) + engine->plan.least_share;
+        *end = *begin + (share < left ? share : left);
+    } while (!atomic_compare_exchange_weak(&engine->unclaimed, begin, *end));
+    if (*begin == *end || engine->stopped)
+        return false;
+    for (int other = 0; other < (engine->plan.one_bank ? engine->plan.threads : 1); other++)
+        note_sheets(self + other, *begin, *end);
+    return true;
 }
 
 static void open_loop(cv_engine *engine, worker *self)
@@ -89,10 +129,11 @@ static void open_loop(cv_engine *engine, worker *self)
     cv_loop *loop = &self->loop;
     *loop = cv_loop_open(self->executor, plan->kernels, plan->schedule);
     loop->hooks = (cv_loop_hooks){plan->one_bank && plan->threads > 1 ? launch_on_team : NULL,
-                                  keep_going, self};
+                                  claim, keep_going, self};
     loop->launch.seed = engine->problem->settings.seed;
     loop->launch.tally = self->tally;
     loop->launch.counts = self->counts;
+    loop->launch.fault = self->fault;
     loop->launch.births = (cv_births){.group_size = (uint32_t)engine->problem->settings.group_size,
                                       .first_group_bin = engine->problem->bins,
                                       .bins_per_half_group = cv_bins_per_group(engine->problem) / 2,
@@ -110,8 +151,9 @@ static convoy_status open_worker(cv_engine *engine, worker *self, convoy_error *
     self->executor =
         plan->backend == CONVOY_BACKEND_CUDA
             ? convoy_executor_open_cuda(0)
-            : convoy_executor_open_cpu(plan->one_bank ? plan->threads : 1, plan->vector);
+            : convoy_executor_open_cpu(self == engine->workers ? plan->threads : 1, plan->vector);
     self->counts = convoy_allocate(self->executor, sizeof *self->counts);
+    self->fault = convoy_allocate(self->executor, sizeof *self->fault);
     self->sheet_is_used = convoy_allocate(engine->host, plan->tally.sheets * sizeof(bool));
     if (plan->thread_tallies)
         self->own_tally = cv_tally_open(self->executor, plan->tally);
@@ -135,17 +177,11 @@ static void close_worker(worker *self)
     cv_loop_close(&self->loop);
     cv_tally_close(&self->own_tally);
     convoy_release(self->executor, self->counts);
+    convoy_release(self->executor, self->fault);
     convoy_executor_close(self->executor);
 }
 
-static void note_sheets(worker *self, uint32_t begin, uint32_t end)
-{
-    const uint32_t batch_size = self->engine->wave.batch_size;
-    for (uint32_t sheet = begin / batch_size; sheet <= (end - 1) / batch_size; sheet++)
-        self->sheet_is_used[sheet] = true;
-}
-
-static void run_range(worker *self, uint32_t begin, uint32_t end)
+static void run_loop(worker *self)
 {
     cv_engine *engine = self->engine;
     const cv_wave *wave = &engine->wave;
@@ -157,7 +193,7 @@ static void run_range(worker *self, uint32_t begin, uint32_t end)
     births->batch_size = wave->batch_size;
     births->strata = (double)(half_group ? half_group : wave->whole_batch);
     births->first_stratum = (double)(half_group ? 0 : wave->before_in_batch);
-    if (!cv_loop_run(&self->loop, begin, end))
+    if (!cv_loop_run(&self->loop))
         engine->stopped = true;
 }
 
@@ -176,27 +212,11 @@ static void merge_tally(worker *self)
     omp_unset_lock(&engine->tally_lock);
 }
 
-/* Take the next share of the wave. Shares shrink as it runs out, so that threads end together. */
-static bool claim(cv_engine *engine, uint32_t *begin, uint32_t *end)
-{
-    *begin = engine->unclaimed;
-    do {
-        const uint32_t left = engine->wave.histories - *begin;
-        const uint32_t share =
-            left / (2 * (uint32_t)engine->plan.threads) + engine->plan.least_share;
-        *end = *begin + (share < left ? share : left);
-    } while (!atomic_compare_exchange_weak(&engine->unclaimed, begin, *end));
-    return *begin < *end && !engine->stopped;
-}
-
 static void run_shares(worker *self)
 {
     cv_engine *engine = self->engine;
     engine->busy_threads++;
-    for (uint32_t begin, end; claim(engine, &begin, &end);) {
-        note_sheets(self, begin, end);
-        run_range(self, begin, end);
-    }
+    run_loop(self);
     merge_tally(self);
     engine->busy_threads--;
     /* Only the first thread may call the user, so it stays on watch for the others. */
@@ -221,6 +241,27 @@ static void total_counts(cv_engine *engine)
     }
 }
 
+static convoy_status wave_status(cv_engine *engine, convoy_error *error)
+{
+    convoy_status status = cv_executor_status(engine->host, error);
+    cv_fault *first = &engine->transport.fault;
+    for (int thread = 0; thread < engine->plan.threads && status == CONVOY_OK; thread++) {
+        const cv_fault fault = fault_of(&engine->workers[thread]);
+        if (fault.code != CV_NO_FAULT &&
+            (first->code == CV_NO_FAULT || fault.history < first->history))
+            *first = fault;
+        status = cv_executor_status(engine->workers[thread].executor, error);
+    }
+    if (status != CONVOY_OK || first->code == CV_NO_FAULT)
+        return status == CONVOY_OK && engine->stopped ? CONVOY_STOPPED : status;
+    if (first->code == CV_FULL_STORE)
+        return cv_fail(error, CONVOY_FAILED, "one history needs over %u bytes to remember its past",
+                       engine->problem->store_bytes);
+    cv_site parent;
+    const bool has_parent = cv_fission_bank_parent(&engine->fission_bank, first->history, &parent);
+    return engine->problem->explain(engine->problem, first, has_parent ? &parent : NULL, error);
+}
+
 static convoy_status run_wave(cv_transport *transport, cv_wave wave, cv_watch watch,
                               convoy_error *error)
 {
@@ -232,12 +273,14 @@ static convoy_status run_wave(cv_transport *transport, cv_wave wave, cv_watch wa
     const uint64_t group_size = engine->problem->settings.group_size;
     cv_place_groups(&engine->placement, wave.first_history / group_size,
                     (uint32_t)(wave.histories / group_size), threads);
+    if (engine->problem->settings.generation_size)
+        cv_place_lineage(
+            &engine->placement,
+            cv_fission_bank_begin(&engine->fission_bank, wave.first_history, !wave.is_inactive));
     if (engine->plan.one_bank || threads == 1) {
-        run_range(engine->workers, 0, wave.histories);
-        for (int thread = 0; thread < threads; thread++) {
-            note_sheets(&engine->workers[thread], 0, wave.histories);
+        run_loop(engine->workers);
+        for (int thread = 0; thread < threads; thread++)
             merge_tally(&engine->workers[thread]);
-        }
     } else if (wave.histories <= engine->plan.least_share) {
         run_shares(engine->workers); /* one share is not worth waking the threads */
     } else {
@@ -246,10 +289,14 @@ static convoy_status run_wave(cv_transport *transport, cv_wave wave, cv_watch wa
     }
     if (wave.ends_batch && !engine->stopped)
         total_counts(engine);
-    convoy_status status = cv_executor_status(engine->host, error);
-    for (int thread = 0; thread < threads && status == CONVOY_OK; thread++)
-        status = cv_executor_status(engine->workers[thread].executor, error);
-    return status == CONVOY_OK && engine->stopped ? CONVOY_STOPPED : status;
+    return wave_status(engine, error);
+}
+
+static convoy_status breed(cv_transport *transport, double *k, convoy_error *error)
+{
+    cv_engine *engine = (cv_engine *)transport;
+    *k = cv_fission_bank_breed(&engine->fission_bank);
+    return cv_executor_status(engine->workers->executor, error);
 }
 
 /* One large bank copies its tables as a GPU does, so that the CPU's tests cover that too. */
@@ -258,6 +305,8 @@ static convoy_status place_model(cv_engine *engine, const double *windows, convo
     convoy_executor *executor = engine->workers->executor;
     engine->placement = cv_place_model(engine->problem, windows, engine->host, executor,
                                        engine->plan.one_bank, engine->plan.groups_per_wave);
+    if (engine->problem->settings.generation_size)
+        engine->fission_bank = cv_fission_bank_open(executor, &engine->problem->settings);
     return cv_executor_status(convoy_executor_error(executor) ? executor : engine->host, error);
 }
 
@@ -286,8 +335,11 @@ convoy_status cv_engine_open(const cv_problem *problem, const convoy_options *op
     if (status == CONVOY_OK)
         status = place_model(engine, windows, error);
     engine->transport =
-        (cv_transport){run_wave, &engine->tally, plan->least_wave,
-                       plan->groups_per_wave * (uint32_t)problem->settings.group_size};
+        (cv_transport){.run = run_wave,
+                       .breed = breed,
+                       .tally = &engine->tally,
+                       .least_wave = plan->least_wave,
+                       .most_wave = plan->groups_per_wave * (uint32_t)problem->settings.group_size};
     return status;
 }
 
@@ -296,6 +348,7 @@ void cv_engine_close(cv_engine *engine)
     if (!engine)
         return;
     cv_placement_close(&engine->placement);
+    cv_fission_bank_close(&engine->fission_bank);
     for (int thread = 0; engine->workers && thread < engine->plan.threads; thread++)
         close_worker(&engine->workers[thread]);
     convoy_release(engine->host, engine->workers);
@@ -303,6 +356,11 @@ void cv_engine_close(cv_engine *engine)
     convoy_executor_close(engine->host);
     omp_destroy_lock(&engine->tally_lock);
     free(engine);
+}
+
+bool cv_engine_is_on_gpu(const cv_engine *engine)
+{
+    return engine && engine->plan.backend == CONVOY_BACKEND_CUDA;
 }
 
 cv_transport *cv_engine_transport(cv_engine *engine)
@@ -323,7 +381,7 @@ static void report_events(const cv_engine *engine, convoy_result *result)
 void cv_engine_report(const cv_engine *engine, convoy_result *result)
 {
     const cv_plan *plan = &engine->plan;
-    const bool gpu = plan->backend == CONVOY_BACKEND_CUDA;
+    const bool gpu = cv_engine_is_on_gpu(engine);
     cv_result_set_text(result, "scheduler",
                        cv_word_at(CV_SCHEDULER_NAMES, (int)plan->schedule.scheduler).text);
     cv_result_set_text(result, "backend", cv_word_at(CV_BACKEND_NAMES, (int)plan->backend).text);

@@ -13,6 +13,9 @@ convoy_status cv_engine_open(const cv_problem *problem, const convoy_options *op
                              const double *windows, cv_engine **opened, convoy_error *error);
 void cv_engine_close(cv_engine *engine);
 
+/* Whether its plan chose a GPU. The engine may be NULL, or have failed to open. */
+bool cv_engine_is_on_gpu(const cv_engine *engine);
+
 cv_transport *cv_engine_transport(cv_engine *engine);
 
 /* Add to a result how it was run, and what its events cost. */

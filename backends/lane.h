@@ -27,46 +27,55 @@ static_assert((int)CV_KIND_LIMIT <= (int)CV_MAX_KINDS, "too many event kinds");
 
 #define CV_LOAD_FIELD(type, name) p.name = name##_column[slot];
 #define CV_STORE_FIELD(type, name) name##_column[slot] = p.name;
+#define CV_CLEAR_FIELD(type, name) p.name = 0;
 
-/* Sets of event kinds, as bit masks. The functions below take them as constants, and fold down to
- * the events in the set. */
-#define KIND_BIT(kind) ((uint32_t)1 << (kind))
-#define ALL_KINDS (KIND_BIT(CV_KIND_LIMIT) - 2)
+/* The functions below take sets of event kinds as constants, and fold down to the events in the
+ * set. */
+#define ALL_KINDS (CV_KIND(CV_KIND_LIMIT) - 2)
 
-#define CV_KIND_IF_IN_PASS(kind, function, pass, traits) | ((pass) == wanted ? KIND_BIT(kind) : 0)
+#define CV_KIND_IF_IN_PASS(kind, function, pass, traits) | ((pass) == wanted ? CV_KIND(kind) : 0)
 CV_KERNEL uint32_t kinds_in_pass(int wanted)
 {
     return 0 CV_EVENTS(CV_KIND_IF_IN_PASS);
 }
 
-#define CV_KIND_IF_TRAIT(kind, function, pass, traits) | ((traits)&trait ? KIND_BIT(kind) : 0)
+#define CV_KIND_IF_TRAIT(kind, function, pass, traits) | ((traits)&trait ? CV_KIND(kind) : 0)
 CV_KERNEL bool has_trait(int kind, int trait)
 {
-    return (0 CV_EVENTS(CV_KIND_IF_TRAIT)) & KIND_BIT(kind);
+    return (0 CV_EVENTS(CV_KIND_IF_TRAIT)) & CV_KIND(kind);
 }
 
 /* A history runs on through every event but a fork, whose secondary needs a place on the stack. */
-#define CV_KIND_IF_FORKS(kind, function, pass, traits) | ((traits)&CV_FORKS ? KIND_BIT(kind) : 0)
+#define CV_KIND_IF_FORKS(kind, function, pass, traits) | ((traits)&CV_FORKS ? CV_KIND(kind) : 0)
 #define FOLLOWED_KINDS (ALL_KINDS & ~(0U CV_EVENTS(CV_KIND_IF_FORKS)))
 
 #define CV_CHECK_TRAITS(kind, function, pass, traits)                           \
-    static_assert(!((traits) & (CV_FORKS | CV_USES_STORE)) ||                   \
+    static_assert(!((traits) & (CV_SCALAR_ONLY | CV_FORKS | CV_USES_STORE)) ||  \
                       ((int)(pass) == (int)CV_BY_MAP && !((traits)&CV_COSTLY)), \
-                  #function " must run by map, and not be costly");
+                  #function " must run by map, and not be costly");             \
+    static_assert((int)(pass) <= (int)CV_MAX_PASSES, #function " has too high a pass");
 CV_EVENTS(CV_CHECK_TRAITS)
+
+#define CV_KIND_IF_STAGED(kind, function, pass, traits) | ((traits)&CV_STAGED ? CV_KIND(kind) : 0)
+#define STAGED_KINDS (0U CV_EVENTS(CV_KIND_IF_STAGED))
 
 CV_KERNEL cv_step empty_step(uint64_t seed)
 {
-    const cv_step step = {seed, false, {0, 0}, {0, 0}, {0, 0, 0, 0, 0}, {0, 0, 0, 0, 0},
-                          NULL, NULL,  0,      false};
+    const cv_step step = {
+        seed, false, {0, 0}, {0, 0}, {0, 0, 0, 0, 0}, {0, 0, 0, 0, 0}, NULL, NULL, 0,
+        0,    NULL,  0,      NULL};
     return step;
 }
 
 #define CV_KIND_IF_STORES(kind, function, pass, traits) | ((traits)&CV_USES_STORE)
-/* The step for scalar events on the particle in a slot. */
-CV_KERNEL cv_step step_in_slot(uint64_t seed, const cv_reserves *reserves, size_t slot)
+/* The step for scalar events on the particle in a slot. Its `marks` gather the tally layers used.
+ */
+CV_KERNEL cv_step step_in_slot(uint64_t seed, const cv_reserves *reserves,
+                               const cv_tally_view *tally, cv_fault *fault, size_t slot)
 {
     cv_step step = empty_step(seed);
+    step.tally = tally;
+    step.fault = fault;
     step.store_bytes = reserves->store_bytes;
     if (0 CV_EVENTS(CV_KIND_IF_STORES))
         step.store =
@@ -80,76 +89,95 @@ CV_KERNEL cv_step step_in_slot(uint64_t seed, const cv_reserves *reserves, size_
 CV_KERNEL void run_event(int kind, const CV_MODEL *model, cv_particle *p,
                          cv_step *step){CV_EVENTS(CV_CALL_IF_KIND)}
 
-/* Run one event and add its scores at once. Returns the tally layers that it used. */
-CV_KERNEL uint32_t run_and_score(int kind, const CV_MODEL *model, const cv_tally_view *tally,
-                                 cv_particle *p, cv_step *step)
-{
-    uint32_t marks = 0;
-    step->point = empty_step(0).point;
-    step->track = empty_step(0).track;
-    run_event(kind, model, p, step);
-    if (has_trait(kind, CV_USES_STORE) && step->store_is_full)
-        marks |= (uint32_t)1 << CV_FULL_STORE_MARK;
-    if (has_trait(kind, CV_SCORES_POINT)) {
-        const cv_deposit deposit = cv_deposit_point(tally, p->sheet, step->point);
-        cv_tally_add(tally, deposit.word[0], (int64_t)deposit.sum[0]);
-        marks |= deposit.mark;
-    }
-    if (has_trait(kind, CV_SCORES_TRACK)) {
-        const cv_deposit deposit = cv_deposit_track(tally, p->sheet, step->track);
-        for (int end = 0; end < 2; end++) {
-            cv_tally_add(tally, deposit.word[end], (int64_t)deposit.sum[end]);
-            cv_tally_add(tally, (uint64_t)deposit.word[end] + 1, (int64_t)deposit.step[end]);
-        }
-        marks |= deposit.mark;
-    }
-    return marks;
-}
-
 CV_KERNEL void draw_next(const cv_particle *p, cv_step *step)
 {
     step->ahead = cv_uniforms_at(step->seed, p->identity, p->draws);
     step->has_drawn_ahead = true;
 }
 
-#define CV_RUN_IF_WAITING(kind, function, pass, traits)      \
-    if ((kinds & KIND_BIT(kind)) && p->event == (kind)) {    \
-        marks |= run_and_score(kind, model, tally, p, step); \
-        if (draw_early && ((traits)&CV_DRAWS))               \
-            draw_next(p, step);                              \
-        counts[kind]++;                                      \
-    }
-/* Run, in their listed order, each of the events in `kinds` that the particle comes to.
- * `draw_early` makes each draw before it is due, while the processor waits on other work; the
- * step must then stay with this particle. */
-CV_KERNEL uint32_t run_and_score_all(uint32_t kinds, bool draw_early, const CV_MODEL *model,
-                                     const cv_tally_view *tally, cv_particle *p, cv_step *step,
-                                     uint32_t *counts)
+/* What follows an event or a stage in scalar code: its scores are added at once. `draw_early` makes
+ * the next draw before it is due, while the processor waits on other work; the step must then stay
+ * with this particle. */
+CV_KERNEL void settle_scalar(int traits, bool draw_early, const cv_particle *p, cv_step *step)
 {
-    uint32_t marks = 0;
+    if (traits & CV_SCORES_POINT)
+        cv_score(p, step, step->point.bin, step->point.value);
+    if (traits & CV_SCORES_TRACK) {
+        const cv_deposit deposit = cv_deposit_track(step->tally, p->sheet, step->track);
+        for (int end = 0; end < 2; end++) {
+            cv_tally_add(step->tally, deposit.word[end], (int64_t)deposit.sum[end]);
+            cv_tally_add(step->tally, (uint64_t)deposit.word[end] + 1, (int64_t)deposit.step[end]);
+        }
+        step->marks |= deposit.mark;
+    }
+    step->point = empty_step(0).point;
+    step->track = empty_step(0).track;
+    if (draw_early && (traits & CV_DRAWS))
+        draw_next(p, step);
+}
+
+#define CV_RUN_IF_VARIANT(listed, function, users, traits)                 \
+    if (((users)&kinds) && model->program[p->stage].variant == (listed)) { \
+        function(model, p, step);                                          \
+        settle_scalar(traits, draw_early, p, step);                        \
+        continue;                                                          \
+    }
+/* Take a particle that is in an event of one of these kinds to the end of the program. */
+CV_KERNEL void run_stages(uint32_t kinds, bool draw_early, const CV_MODEL *model, cv_particle *p,
+                          cv_step *step)
+{
+    (void)draw_early;
+    (void)model;
+    while ((kinds & STAGED_KINDS) && p->stage != CV_DONE) {
+        step->stage = p->stage;
+        CV_STAGES(CV_RUN_IF_VARIANT)
+        __builtin_unreachable();
+    }
+}
+
+#define CV_TRAITS_IF_KIND(listed, function, pass, traits) | (kind == (listed) ? (traits) : 0)
+CV_KERNEL void run_and_score(int kind, bool draw_early, const CV_MODEL *model, cv_particle *p,
+                             cv_step *step)
+{
+    run_event(kind, model, p, step);
+    settle_scalar(0 CV_EVENTS(CV_TRAITS_IF_KIND), draw_early, p, step);
+    run_stages(CV_KIND(kind), draw_early, model, p, step);
+}
+
+#define CV_RUN_IF_WAITING(kind, function, pass, traits)  \
+    if ((kinds & CV_KIND(kind)) && p->event == (kind)) { \
+        run_and_score(kind, draw_early, model, p, step); \
+        counts[kind]++;                                  \
+    }
+/* Run, in their listed order, each of the events in `kinds` that the particle comes to. */
+CV_KERNEL void run_and_score_all(uint32_t kinds, bool draw_early, const CV_MODEL *model,
+                                 cv_particle *p, cv_step *step, uint32_t *counts)
+{
     CV_EVENTS(CV_RUN_IF_WAITING)
-    return marks;
 }
 
 #define CV_PUSH_FIELD(type, name) \
     ((type *)reserves->stack.column[COLUMN_##name])[place] = twin.name;
 /* Run an event for entry i of its index map. A fork's secondary goes to the i-th new place on the
- * stack, and its identity comes from its parent's, so neither depends on who runs first. */
-CV_KERNEL uint32_t run_entry(int kind, const CV_MODEL *model, const cv_tally_view *tally,
-                             const cv_reserves *reserves, size_t i, cv_particle *p, cv_step step)
+ * stack, and its identity comes from its parent's, so neither depends on who runs first. Returns
+ * the tally layers that it used. */
+CV_KERNEL uint32_t run_entry(int kind, const CV_MODEL *model, const cv_reserves *reserves, size_t i,
+                             cv_particle *p, cv_step step)
 {
-    if (!has_trait(kind, CV_FORKS))
-        return run_and_score(kind, model, tally, p, &step);
+    if (!has_trait(kind, CV_FORKS)) {
+        run_and_score(kind, false, model, p, &step);
+        return step.marks;
+    }
     const threefry2x64_ctr_t bits =
         cv_random_bits(step.seed, CV_STREAM_TWIN, p->identity, p->draws++);
     cv_particle twin = *p;
     twin.identity = bits.v[0];
     twin.draws = bits.v[1];
     step.twin = &twin;
-    const uint32_t marks = run_and_score(kind, model, tally, p, &step);
+    run_and_score(kind, false, model, p, &step);
     const size_t place = reserves->cursor->stacked + i;
     CV_ALL_FIELDS(CV_PUSH_FIELD)
-    return marks;
+    return step.marks;
 }
 
 /* One thread of a launch over a fork's map calls this. */
@@ -184,6 +212,7 @@ CV_KERNEL cv_particle popped_particle(const cv_reserves *reserves, refill_plan p
     const size_t place = plan.before.stacked - 1 - i;
     cv_particle p;
     CV_ALL_FIELDS(CV_POP_FIELD)
+    CV_ALL_NOTES(CV_CLEAR_FIELD)
     return p;
 }
 
@@ -193,13 +222,13 @@ CV_KERNEL uint32_t quotient(uint32_t dividend, uint32_t divisor)
     return (uint32_t)(int32_t)((double)(int32_t)dividend / (double)(int32_t)divisor);
 }
 
-#define CV_CLEAR_FIELD(type, name) p.name = 0;
 /* The source particle of the history at `offset` in its wave. */
 CV_KERNEL cv_particle newborn(const CV_MODEL *model, cv_step step, const cv_births *births,
                               uint32_t offset)
 {
     cv_particle p;
     CV_ALL_FIELDS(CV_CLEAR_FIELD)
+    CV_ALL_NOTES(CV_CLEAR_FIELD)
     const uint32_t batch = quotient(offset, births->batch_size);
     p.sheet = batch * births->sheet_bins + (offset & births->replica_mask) * births->replica_bins;
     p.identity = births->first_history + offset;

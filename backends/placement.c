@@ -60,3 +60,9 @@ void cv_place_groups(const cv_placement *placement, uint64_t first_group, uint32
     if (placement->group_tables)
         convoy_upload(placement->executor, placement->group_tables, tables, groups * bytes);
 }
+
+void cv_place_lineage(const cv_placement *placement, cv_lineage lineage)
+{
+    memcpy((char *)placement->model + placement->problem->generations.lineage_offset, &lineage,
+           sizeof lineage);
+}

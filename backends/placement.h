@@ -23,4 +23,7 @@ void cv_placement_close(cv_placement *placement);
 void cv_place_groups(const cv_placement *placement, uint64_t first_group, uint32_t groups,
                      int threads);
 
+/* Give the model the state of the next generation. */
+void cv_place_lineage(const cv_placement *placement, cv_lineage lineage);
+
 #endif

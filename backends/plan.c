@@ -86,7 +86,7 @@ static convoy_status choose_backend(const cv_problem *problem, const convoy_opti
 
 static uint32_t at_most(uint64_t value, uint64_t limit)
 {
-    return (uint32_t)(value < limit ? value : limit);
+    return (uint32_t)cv_least(value, limit);
 }
 
 static cv_schedule choose_schedule(const cv_problem *problem, const cv_kernels *kernels,
@@ -143,7 +143,8 @@ static cv_tally_shape choose_tally(const cv_problem *problem, uint32_t groups_pe
         cv_batch_start(&problem->settings, 1) / problem->settings.group_size;
     const uint32_t bins =
         problem->bins + cv_bins_per_group(problem) * at_most(groups_per_batch, groups_per_wave);
-    const uint32_t batches = at_most(problem->settings.batches, MAX_SHEETS);
+    const uint32_t batches =
+        problem->settings.generation_size ? 1 : at_most(problem->settings.batches, MAX_SHEETS);
     cv_tally_shape shape = {bins,
                             bins < BINS_IN_FLIGHT ? at_most(BINS_IN_FLIGHT / bins, batches) : 1, 1};
     const uint64_t replica_bins = gpu ? (uint64_t)shape.sheets * bins : bins;
@@ -174,7 +175,10 @@ convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *optio
     plan->schedule = choose_schedule(problem, plan->kernels, options, gpu);
     plan->one_bank = gpu || plan->schedule.bank_size > LARGEST_THREAD_BANK ||
                      plan->schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC;
-    if (!cv_kernels_have(plan->kernels, CV_FORKS))
+    if (problem->settings.generation_size)
+        plan->schedule.bank_size =
+            at_most(plan->schedule.bank_size, problem->settings.generation_size);
+    else if (!cv_kernels_have(plan->kernels, CV_FORKS))
         plan->schedule.bank_size =
             at_most(plan->schedule.bank_size, cv_history_limit(&problem->settings));
     choose_shares(problem, plan);

@@ -94,11 +94,8 @@ static void run_by_map(cv_loop *loop, int kind)
 {
     const cv_event_kernel *event = &loop->bank.kernels->event[kind];
     launch(loop, kind, event->kernel, select_kinds(loop, (uint32_t)kind, (uint32_t)kind));
-    if (kind == CV_FREE || (event->traits & CV_FORKS)) {
+    if (kind == CV_FREE || (event->traits & CV_FORKS))
         cv_bank_turn_cursor(&loop->bank);
-        loop->launch.reserves.cursor = loop->bank.reserves.cursor;
-        loop->launch.reserves.cursor_after = loop->bank.reserves.cursor_after;
-    }
 }
 
 /* Advance every particle. Returns a rough measure of the work, in slots stepped. */
@@ -133,10 +130,8 @@ static void fit_extent(cv_loop *loop, uint64_t waiting)
     }
     const uint32_t spare =
         loop->schedule.scheduler == CONVOY_SCHEDULER_HYBRID ? bank->extent / 4 : 0;
-    if (live + waiting + spare < bank->extent) {
+    if (live + waiting + spare < bank->extent)
         TIMED(CV_STAGE_COMPACT, cv_bank_keep(bank, loop->map, live, loop->count));
-        loop->launch.bank = bank->columns;
-    }
     if (live + waiting > bank->extent)
         bank->extent =
             live + waiting < bank->capacity ? (uint32_t)(live + waiting) : bank->capacity;
@@ -158,7 +153,6 @@ static void reserve_stack(cv_loop *loop, uint32_t stacked)
         forks += (kernels->event[kind].traits & CV_FORKS) != 0;
     cv_bank_reserve_stack(&loop->bank, stacked,
                           forks * loop->schedule.steps_per_read * loop->bank.capacity);
-    loop->launch.reserves = loop->bank.reserves;
 }
 
 /* The steps between two reads of the counts. */
@@ -175,22 +169,33 @@ static uint64_t run_steps(cv_loop *loop, bool filling)
     return work;
 }
 
-bool cv_loop_run(cv_loop *loop, uint32_t begin, uint32_t end)
+/* Move on to the next range of histories, if there is one. Those in flight carry on. */
+static bool take_range(cv_loop *loop, cv_cursor *cursor)
+{
+    uint32_t begin, end;
+    if (!loop->hooks.next_range(loop->hooks.context, &begin, &end))
+        return false;
+    cursor->next = begin;
+    loop->launch.births.end = end;
+    convoy_upload(loop->launch.executor, loop->bank.reserves.cursor_after, cursor, sizeof *cursor);
+    cv_bank_turn_cursor(&loop->bank);
+    return true;
+}
+
+bool cv_loop_run(cv_loop *loop)
 {
     convoy_executor *executor = loop->launch.executor;
     cv_bank *bank = &loop->bank;
     const bool classic = loop->schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC;
     const bool forks = cv_kernels_have(bank->kernels, CV_FORKS);
-    cv_cursor cursor = {begin, 0}; /* as last read */
-    convoy_upload(executor, bank->reserves.cursor_after, &cursor, sizeof cursor);
-    cv_bank_turn_cursor(bank);
-    loop->launch.bank = bank->columns;
-    loop->launch.reserves = bank->reserves;
-    loop->launch.births.end = end;
-
-    uint32_t reported = begin;
-    for (uint64_t work = 0;;) {
-        uint64_t waiting = (uint64_t)(end - cursor.next) + cursor.stacked;
+    loop->launch.bank = &bank->columns;
+    loop->launch.reserves = &bank->reserves;
+    cv_cursor cursor = {loop->launch.births.end, 0}; /* as last read */
+    bool has_ranges = true;
+    for (uint64_t work = 0, started = 0, reported = 0;;) {
+        if (has_ranges && cursor.next == loop->launch.births.end)
+            has_ranges = take_range(loop, &cursor);
+        uint64_t waiting = (uint64_t)(loop->launch.births.end - cursor.next) + cursor.stacked;
         if (classic)
             fit_extent(loop, 0);
         waiting = classic && bank->extent > 0 ? 0 : waiting;
@@ -201,9 +206,9 @@ bool cv_loop_run(cv_loop *loop, uint32_t begin, uint32_t end)
         if (convoy_executor_error(executor))
             return false;
         if (work >= WORK_BETWEEN_POLLS || bank->extent == 0) {
-            const uint32_t ended =
-                cursor.next - reported > bank->extent ? cursor.next - bank->extent : reported;
-            if (!loop->hooks.keep_going(loop->hooks.context, ended - reported))
+            const uint64_t ended =
+                started > reported + bank->extent ? started - bank->extent : reported;
+            if (!loop->hooks.keep_going(loop->hooks.context, (uint32_t)(ended - reported)))
                 return false;
             reported = ended;
             work = 0;
@@ -211,7 +216,9 @@ bool cv_loop_run(cv_loop *loop, uint32_t begin, uint32_t end)
         if (bank->extent == 0)
             return true;
         work += run_steps(loop, waiting > 0);
+        started -= cursor.next;
         if (waiting > 0 || forks)
             convoy_download(executor, &cursor, bank->reserves.cursor, sizeof cursor);
+        started += cursor.next;
     }
 }

@@ -1,4 +1,4 @@
-/* scheduler.h - the event loop: one bank, stepped until a range of histories is done.
+/* scheduler.h - the event loop: one bank, stepped until its histories are done.
  *
  * It is written over the primitives and a launch call, so the same code drives a thread's small
  * bank, a large bank shared by OpenMP threads, and a GPU. Counts stay in back-end memory, and are
@@ -24,6 +24,8 @@ typedef struct {
     /* Run a kernel on several threads. If NULL, the loop calls the kernel itself. */
     void (*launch)(void *context, cv_kernel *kernel, const cv_launch *launch,
                    cv_selection selection);
+    /* Give the next histories of the wave to run, at least one, or return false. */
+    bool (*next_range)(void *context, uint32_t *begin, uint32_t *end);
     /* Told now and then roughly how many more histories have ended. Returning false abandons the
      * run. */
     bool (*keep_going)(void *context, uint32_t newly_ended);
@@ -45,8 +47,8 @@ typedef struct {
 cv_loop cv_loop_open(convoy_executor *executor, const cv_kernels *kernels, cv_schedule schedule);
 void cv_loop_close(cv_loop *loop);
 
-/* Run histories `begin` to `end` of the wave in launch.births. False if it was abandoned, or if
+/* Run ranges of the wave in launch.births until there are no more. False if it was abandoned, or if
  * the executor failed. */
-bool cv_loop_run(cv_loop *loop, uint32_t begin, uint32_t end);
+bool cv_loop_run(cv_loop *loop);
 
 #endif

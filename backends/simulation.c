@@ -14,7 +14,8 @@ static convoy_status open_engine(const cv_problem *problem, const convoy_options
                                  const double *windows, cv_engine **engine, convoy_error *error)
 {
     const convoy_status status = cv_engine_open(problem, options, windows, engine, error);
-    if (status != CONVOY_FAILED || options->backend != CONVOY_BACKEND_AUTO)
+    if (status != CONVOY_FAILED || options->backend != CONVOY_BACKEND_AUTO ||
+        !cv_engine_is_on_gpu(*engine))
         return status;
     cv_engine_close(*engine);
     convoy_options on_cpu = *options;
@@ -58,7 +59,7 @@ convoy_status cv_simulate(const cv_problem *problem, const convoy_options *optio
         const bool has_run = simulation->transport_seconds > 0;
         lost_seconds = simulation->transport_seconds += lost_seconds;
         if (status != CONVOY_FAILED || !has_run || bytes > MAX_STORE_BYTES / STORE_GROWTH ||
-            !cv_tally_saw_full_store(cv_engine_transport(simulation->engines[CV_MAIN_RUN])->tally))
+            cv_engine_transport(simulation->engines[CV_MAIN_RUN])->fault.code != CV_FULL_STORE)
             return status;
         cv_simulation_close(simulation);
     }

@@ -52,6 +52,11 @@ CV_KERNEL double cv_max(double a, double b)
     return a > b ? a : b;
 }
 
+CV_KERNEL uint64_t cv_least(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 /* Multiplying a positive number by this gives the next double below it. */
 #define CV_JUST_BELOW_ONE 0x1.fffffffffffffp-1
 

@@ -27,11 +27,17 @@ enum {
     CV_COSTLY = 1,       /* worth gathering from an index map into vector lanes */
     CV_SCORES_POINT = 2, /* sets step->point */
     CV_SCORES_TRACK = 4, /* sets step->track */
-    CV_DRAWS = 8, /* calls cv_draw; if it opens a pass, that draw is made in a loop of its own */
-    /* An event with one of these runs by map, and is not costly. No set has both. */
-    CV_FORKS = 16,     /* makes exactly one secondary, *step->twin */
-    CV_USES_STORE = 32 /* reads or writes step->store */
+    CV_DRAWS = 8,   /* calls cv_draw; if it opens a pass, that draw is made in a loop of its own */
+    CV_STAGED = 16, /* sets p->stage, and goes on through the model's program (particle.h) */
+    /* An event with one of these runs by map, and is not costly. No set has both of the last two.
+     */
+    CV_SCALAR_ONLY = 32, /* may call cv_score, cv_raise and cv_stream_of */
+    CV_FORKS = 64,       /* makes exactly one secondary, *step->twin */
+    CV_USES_STORE = 128  /* reads or writes step->store, and may call cv_raise */
 };
+
+/* The stage of a particle that has come to the end of its event's program. */
+#define CV_DONE ((uint64_t)1 << 32)
 
 /* A bank: one array for each particle field, in back-end memory. */
 typedef struct {
@@ -68,6 +74,19 @@ typedef struct {
     double strata, first_stratum; /* how many histories sample the source together (cv_origin) */
 } cv_births;
 
+enum {
+    CV_NO_FAULT,
+    CV_FULL_STORE,
+    CV_FIRST_FAMILY_FAULT
+};
+
+/* Why a run cannot go on. A family gives its own meaning to the values. */
+typedef struct {
+    uint32_t code;
+    uint64_t history;
+    double values[8];
+} cv_fault;
+
 typedef struct {
     uint64_t events[CV_MAX_KINDS]; /* particles handled, by kind; births under CV_FREE */
     uint64_t lanes[CV_MAX_KINDS];  /* vector or warp lanes spent on them, idle ones included */
@@ -77,11 +96,12 @@ typedef struct {
     convoy_executor *executor;
     const void *model;
     uint64_t seed;
-    cv_columns bank;
-    cv_reserves reserves;
+    const cv_columns *bank;
+    const cv_reserves *reserves;
     cv_births births;
     cv_tally_view tally;
     cv_event_counts *counts; /* back-end memory */
+    cv_fault *fault;         /* likewise; the first that was raised */
 } cv_launch;
 
 /* Entries `begin` to min(`end`, *count) of an index map, which ascends. With no map, the slots

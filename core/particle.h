@@ -15,6 +15,16 @@
  * particle meets at most one of the pass's events. It then runs those of pass CV_BY_MAP over index
  * maps. `traits` are from launch.h. Neither choice can change a result.
  *
+ * Work whose course the input sets, such as a walk through a geometry or a list of tallies, is a
+ * *program*: the model's array `program`, whose entries have a member `variant`. An event with
+ * CV_STAGED sets p->stage to an entry, the function of that entry's variant sets the next, and so
+ * on until CV_DONE. A vector loop runs one entry at a time, so what it reads by step->stage stays
+ * in registers. Like events, stages also run on lanes that are elsewhere. Such a set also defines
+ *
+ *   CV_STAGES(X)  X(variant, function, kinds, traits), with the CV_KIND of each event that uses it.
+ *   CV_NOTES(X)   X(type, name) for each 8-byte member of the particle that lasts only for one
+ * event.
+ *
  * A translation unit holds one kernel set, so these names need no prefix.
  */
 #ifndef CV_CORE_PARTICLE_H
@@ -31,9 +41,19 @@
     X(uint64_t, draws)    /* how many times it has called cv_draw */      \
     CV_FIELDS(X)
 
+#ifndef CV_STAGES
+#define CV_STAGES(X)
+#define CV_NOTES(X)
+#endif
+#define CV_ALL_NOTES(X) X(uint64_t, stage) CV_NOTES(X)
+
+/* A set of event kinds is a bit mask. */
+#define CV_KIND(kind) ((uint32_t)1 << (kind))
+
 #define CV_DECLARE_FIELD(type, name) type name;
 typedef struct {
     CV_ALL_FIELDS(CV_DECLARE_FIELD)
+    CV_ALL_NOTES(CV_DECLARE_FIELD)
 } cv_particle;
 
 #define CV_DECLARE_KIND(kind, function, pass, traits) kind,
@@ -62,10 +82,15 @@ typedef struct {
     cv_origin origin;  /* for `birth` */
     cv_particle *twin; /* with CV_FORKS: a copy of the particle, with an identity of its own */
     /* With CV_USES_STORE: the particle's own memory, which is not cleared at birth. If that is too
-     * small, say so; the run then starts again with more. No result may depend on its size. */
+     * small, raise CV_FULL_STORE; the run then starts again with more. No result may depend on its
+     * size. */
     void *store;
     uint32_t store_bytes;
-    bool store_is_full;
+    uint64_t stage; /* the entry of the program that is being run */
+    /* For the functions below, in scalar code. */
+    const cv_tally_view *tally;
+    uint32_t marks;
+    cv_fault *fault;
 } cv_step;
 
 /* The particle's next two random numbers. Call it once per statement: C leaves the order of a
@@ -76,6 +101,34 @@ CV_KERNEL cv_uniforms cv_draw(cv_particle *p, cv_step *step)
     const bool is_ready = step->has_drawn_ahead;
     step->has_drawn_ahead = false;
     return is_ready ? step->ahead : cv_uniforms_at(step->seed, p->identity, draw);
+}
+
+/* The rest of the particle's random numbers. Afterwards, give it back the stream's `draws`. */
+CV_KERNEL cv_stream cv_stream_of(const cv_particle *p, cv_step *step)
+{
+    const cv_stream stream = {step->seed, p->identity, p->draws, 0};
+    step->has_drawn_ahead = false;
+    return stream;
+}
+
+/* Add a score at once. */
+CV_KERNEL void cv_score(const cv_particle *p, cv_step *step, uint64_t bin, double value)
+{
+    const cv_point point = {(uint32_t)bin, value};
+    const cv_deposit deposit = cv_deposit_point(step->tally, p->sheet, point);
+    cv_tally_add(step->tally, deposit.word[0], (int64_t)deposit.sum[0]);
+    step->marks |= deposit.mark;
+}
+
+/* Have the run fail. The event must still leave its particle fit to go on, or end it. */
+CV_KERNEL void cv_raise(const cv_step *step, cv_fault fault)
+{
+#ifdef __CUDACC__
+    if (atomicCAS(&step->fault->code, CV_NO_FAULT, fault.code) == CV_NO_FAULT)
+#else
+    if (step->fault->code == CV_NO_FAULT)
+#endif
+        *step->fault = fault;
 }
 
 #endif

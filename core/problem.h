@@ -5,6 +5,7 @@
 #include <assert.h>
 
 #include "core/launch.h"
+#include "core/lineage.h"
 #include "core/settings.h"
 
 enum {
@@ -65,7 +66,8 @@ typedef struct {
 /* For an eigenvalue problem; see lineage.h. */
 typedef struct {
     size_t lineage_offset; /* of the cv_lineage in the model */
-    /* Tally bins that hold where a generation's fission sites lie, for its Shannon entropy. */
+    /* Tally bins that hold where a generation's fission sites lie, for its Shannon entropy. An
+     * inactive generation scores in no bin after them. */
     uint32_t first_source_bin, source_bins;
 } cv_generations;
 
@@ -96,7 +98,10 @@ struct cv_problem {
     void (*describe)(const cv_problem *problem, convoy_result *result);
     /* Look for what only a search can find, such as overlapping cells. May be NULL. */
     void (*inspect)(const cv_problem *problem, cv_reader *reader);
-    const void *context; /* for those three, and for `fill_table` */
+    /* Turn a family's fault into a failure. `parent` is the history's fission site, or NULL. */
+    convoy_status (*explain)(const cv_problem *problem, const cv_fault *fault,
+                             const cv_site *parent, convoy_error *error);
+    const void *context; /* for those four, and for `fill_table` */
 
     /* For variance reduction (reduction.h); NULL where not wanted. */
     const cv_problem *pilot; /* the same problem, whose "flux" is by window cell */

@@ -37,7 +37,8 @@ enum {
     CV_STREAM_PARTICLE,
     CV_STREAM_TWIN,   /* the identities of secondaries */
     CV_STREAM_SOURCE, /* what several source particles share */
-    CV_FIRST_FAMILY_STREAM
+    CV_FIRST_FAMILY_STREAM,
+    CV_STREAM_COMB = 0x7fff /* where a generation's comb starts */
 };
 
 CV_KERNEL threefry2x64_ctr_t cv_random_bits(uint64_t seed, uint64_t stream, uint64_t identity,

@@ -29,11 +29,6 @@ typedef struct {
     double start, last_report;
 } run;
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static bool report_progress(void *context, uint64_t ended)
 {
     run *r = context;
@@ -48,15 +43,32 @@ static bool report_progress(void *context, uint64_t ended)
     return r->options->progress(r->options->context, &progress);
 }
 
+static cv_wave next_generation(const strand *s)
+{
+    const cv_settings *settings = &s->statistics->problem->settings;
+    const uint32_t size = (uint32_t)settings->generation_size;
+    const uint64_t before = s->done % settings->batch_size;
+    const bool is_inactive = s->done < settings->inactive * settings->batch_size;
+    return (cv_wave){settings->first_history + s->done,
+                     size,
+                     size,
+                     before,
+                     settings->batch_size,
+                     !is_inactive && before + size == settings->batch_size,
+                     is_inactive};
+}
+
 /* The next wave, not past batch `goal`. */
 static cv_wave next_wave(const strand *s, uint64_t goal)
 {
     const cv_settings *settings = &s->statistics->problem->settings;
+    if (settings->generation_size)
+        return next_generation(s);
     const uint64_t batch = s->statistics->batches, start = s->statistics->histories;
-    const uint64_t size = cv_batch_start(settings, batch + 1) - start, group = settings->group_size;
-    const uint64_t most = least(s->wave_limit + group - 1, s->transport->most_wave) / group;
+    const uint64_t size = cv_batch_size(settings, batch), group = settings->group_size;
+    const uint64_t most = cv_least(s->wave_limit + group - 1, s->transport->most_wave) / group;
     cv_wave wave = {
-        settings->first_history + s->done, 0, (uint32_t)size, s->done - start, size, true};
+        settings->first_history + s->done, 0, (uint32_t)size, s->done - start, size, true, false};
     if (s->done > start || size > most * group) {
         const uint64_t left = (start + size - s->done) / group, parts = (left + most - 1) / most;
         wave.histories = wave.batch_size = (uint32_t)(left / parts * group);
@@ -64,9 +76,9 @@ static cv_wave next_wave(const strand *s, uint64_t goal)
         return wave;
     }
     if (batch < settings->longer_batches)
-        goal = least(goal, settings->longer_batches);
-    const uint64_t sheets = least(goal - batch, s->transport->tally->shape.sheets);
-    wave.histories = (uint32_t)(least(sheets, most * group / size) * size);
+        goal = cv_least(goal, settings->longer_batches);
+    const uint64_t sheets = cv_least(goal - batch, s->transport->tally->shape.sheets);
+    wave.histories = (uint32_t)(cv_least(sheets, most * group / size) * size);
     return wave;
 }
 
@@ -77,13 +89,34 @@ static void fit_wave_limit(strand *s, cv_wave wave, double seconds)
     s->wave_limit = (uint64_t)fmax(limit, s->transport->least_wave);
 }
 
+/* The source bins are taken after every generation, so no batch sees them. */
+static convoy_status end_generation(const strand *s, cv_wave wave, convoy_error *error)
+{
+    const cv_generations *generations = &s->statistics->problem->generations;
+    double k = 0, *sums = s->statistics->tally_sums;
+    const convoy_status status = s->transport->breed(s->transport, &k, error);
+    if (status != CONVOY_OK)
+        return status;
+    if (k == 0)
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "generation %" PRIu64 " caused no fission, so there can be no next one; put "
+                       "the source in the fuel, or run more particles",
+                       s->done / wave.histories);
+    if (wave.is_inactive)
+        cv_tally_take(s->transport->tally, 0, generations->first_source_bin, sums);
+    cv_tally_take(s->transport->tally, generations->first_source_bin, generations->source_bins,
+                  sums);
+    cv_statistics_add_generation(s->statistics, k, sums);
+    return CONVOY_OK;
+}
+
 static convoy_status run_wave(run *r, strand *s, cv_wave wave, convoy_error *error)
 {
     const cv_problem *problem = s->statistics->problem;
     cv_tally *tally = s->transport->tally;
     const double start = omp_get_wtime();
     r->running = s;
-    const convoy_status status =
+    convoy_status status =
         s->transport->run(s->transport, wave, (cv_watch){report_progress, r}, error);
     const cv_statistics *kept = r->strands->statistics;
     if (status == CONVOY_STOPPED)
@@ -92,9 +125,6 @@ static convoy_status run_wave(run *r, strand *s, cv_wave wave, convoy_error *err
                        kept->histories, kept->batches);
     if (status != CONVOY_OK)
         return status;
-    if (cv_tally_saw_full_store(tally))
-        return cv_fail(error, CONVOY_FAILED, "one history needs over %u bytes to remember its past",
-                       problem->store_bytes);
     if (cv_tally_has_fault(tally))
         return cv_fail(error, CONVOY_FAILED,
                        "a score was NaN, or outside 2e-106 to 2e24, among histories %" PRIu64
@@ -102,6 +132,8 @@ static convoy_status run_wave(run *r, strand *s, cv_wave wave, convoy_error *err
                        wave.first_history, wave.first_history + wave.histories - 1);
     fit_wave_limit(s, wave, omp_get_wtime() - start);
     s->done += wave.histories;
+    if (problem->settings.generation_size && (status = end_generation(s, wave, error)) != CONVOY_OK)
+        return status;
     for (uint32_t sheet = 0; sheet < wave.histories / wave.batch_size; sheet++) {
         cv_fold_groups(problem, tally, sheet,
                        (uint32_t)(wave.batch_size / problem->settings.group_size));
@@ -154,9 +186,9 @@ static convoy_status run_to_precision(run *r, const cv_statistics *runs, convoy_
                 name, worst, settings->precision, runs->histories);
         const double ratio = worst / settings->precision;
         const double needed = fmin((double)goal * ratio * ratio, (double)settings->batches);
-        r->expected = needed * (double)settings->batch_size;
-        const uint64_t next = least((uint64_t)needed, 4 * goal), at_least = goal + goal / 50 + 1;
-        goal = least(next > at_least ? next : at_least, settings->batches);
+        r->expected = (needed + (double)settings->inactive) * (double)settings->batch_size;
+        const uint64_t next = cv_least((uint64_t)needed, 4 * goal), at_least = goal + goal / 50 + 1;
+        goal = cv_least(next > at_least ? next : at_least, settings->batches);
     }
 }
 

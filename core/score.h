@@ -22,11 +22,10 @@
 enum {
     CV_WORDS_PER_BIN = 2,
     CV_TALLY_LAYERS = 32,
-    CV_CARRY_LAYERS = 4,     /* 64 bits of a word over 16 bits between layers */
-    CV_FAULT_LAYER = 27,     /* takes what is out of range; higher layers take only carries */
-    CV_FULL_STORE_MARK = 31, /* no score marks this layer, so its bit carries news (particle.h) */
-    CV_LOWEST_WINDOW = 42,   /* the top 7 bits of the exponent field, for layer 0 */
-    CV_WINDOW_SHIFT = 56,    /* where those bits lie in a double */
+    CV_CARRY_LAYERS = 4,   /* 64 bits of a word over 16 bits between layers */
+    CV_FAULT_LAYER = 27,   /* takes what is out of range; higher layers take only carries */
+    CV_LOWEST_WINDOW = 42, /* the top 7 bits of the exponent field, for layer 0 */
+    CV_WINDOW_SHIFT = 56,  /* where those bits lie in a double */
     CV_SCORE_BITS = 50
 };
 

@@ -1,13 +1,10 @@
 #include "core/settings.h"
 
+#include "core/kernel.h"
+
 enum {
     LEAST_PRECISION_BATCH = 10000
 };
-
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
 
 /* The keys that do not shape the batches. */
 static cv_settings read_common(cv_reader *reader, cv_node *root, uint64_t group_size)
@@ -39,7 +36,7 @@ static void plan_for_precision(cv_reader *reader, cv_node *root, uint64_t size, 
     const uint64_t limit = cv_node_child(root, "max_histories")
                                ? cv_read_count(reader, root, "max_histories", rule)
                                : (uint64_t)fmax(most, rule.low);
-    settings->batch_size = least(size, limit / (unit * CV_FIRST_PRECISION_TEST) * unit);
+    settings->batch_size = cv_least(size, limit / (unit * CV_FIRST_PRECISION_TEST) * unit);
     settings->longer_batches = 0;
     settings->batches = limit / settings->batch_size;
 }
@@ -49,7 +46,7 @@ cv_settings cv_settings_for(cv_reader *reader, cv_node *root, uint64_t histories
 {
     cv_settings settings = read_common(reader, root, group_size);
     const uint64_t groups = (histories + group_size - 1) / group_size;
-    settings.batches = least(batches, groups);
+    settings.batches = cv_least(batches, groups);
     settings.batch_size = groups / settings.batches * group_size;
     settings.longer_batches = groups % settings.batches;
     const uint64_t size =
@@ -86,7 +83,7 @@ cv_settings cv_read_generations(cv_reader *reader, cv_node *root, uint64_t batch
 uint64_t cv_batch_start(const cv_settings *settings, uint64_t batch)
 {
     return batch * settings->batch_size +
-           least(batch, settings->longer_batches) * settings->group_size;
+           cv_least(batch, settings->longer_batches) * settings->group_size;
 }
 
 uint64_t cv_batch_size(const cv_settings *settings, uint64_t batch)
@@ -101,9 +98,10 @@ uint64_t cv_history_limit(const cv_settings *settings)
 
 uint64_t cv_expected_histories(const cv_settings *settings)
 {
+    const uint64_t inactive = settings->inactive * settings->batch_size;
     if (settings->precision == 0)
-        return cv_history_limit(settings);
+        return inactive + cv_history_limit(settings);
     /* A count with probability p needs (1 - p) / (p precision^2) histories; take p = 0.1. */
     const double guess = 9 / (settings->precision * settings->precision);
-    return least((uint64_t)guess, cv_history_limit(settings));
+    return inactive + cv_least((uint64_t)guess, cv_history_limit(settings));
 }

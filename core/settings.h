@@ -60,7 +60,7 @@ static inline uint64_t cv_inactive_histories(const cv_settings *settings)
 /* The most histories that the run may take. */
 uint64_t cv_history_limit(const cv_settings *settings);
 
-/* A guess at how many it will take. */
+/* A guess at how many it will take, with those of inactive batches. */
 uint64_t cv_expected_histories(const cv_settings *settings);
 
 #endif

@@ -33,11 +33,6 @@ bool cv_tally_has_fault(const cv_tally *tally)
     return tally->view.marks->scored >> CV_FAULT_LAYER & 1;
 }
 
-bool cv_tally_saw_full_store(const cv_tally *tally)
-{
-    return tally->view.marks->scored >> CV_FULL_STORE_MARK & 1;
-}
-
 void cv_tally_drain(cv_tally *from, cv_tally *into, uint32_t first, uint32_t end)
 {
     /* One copy reaches from the first sheet wanted of the first replica to the last of the last. */

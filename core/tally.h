@@ -39,7 +39,4 @@ void cv_tally_score(cv_tally *tally, uint32_t bin, double value);
 /* Whether a host tally has been given a score that is NaN or out of range. */
 bool cv_tally_has_fault(const cv_tally *tally);
 
-/* Whether a particle that scored in it ran out of store. */
-bool cv_tally_saw_full_store(const cv_tally *tally);
-
 #endif

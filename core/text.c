@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/kernel.h"
+
 static int folded(char c)
 {
     if (c == '-' || c == ' ')
@@ -52,11 +54,6 @@ int cv_word_index(const char *words, const char *name)
     return -1;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Insertions, deletions, substitutions and swaps of neighbours (optimal string alignment). */
 static size_t edit_distance(const cv_word *first, const cv_word *second)
 {
@@ -67,13 +64,13 @@ static size_t edit_distance(const cv_word *first, const cv_word *second)
         for (size_t j = 0; j <= columns; j++) {
             size_t best = i + j;
             if (i && j) {
-                best = smaller(d[i - 1][j], d[i][j - 1]) + 1;
-                best = smaller(best,
-                               d[i - 1][j - 1] + (folded(a[i - 1]) != folded(b[j - 1]) ? 1U : 0U));
+                best = cv_least(d[i - 1][j], d[i][j - 1]) + 1;
+                best = cv_least(best,
+                                d[i - 1][j - 1] + (folded(a[i - 1]) != folded(b[j - 1]) ? 1U : 0U));
             }
             if (i > 1 && j > 1 && folded(a[i - 1]) == folded(b[j - 2]) &&
                 folded(a[i - 2]) == folded(b[j - 1]))
-                best = smaller(best, d[i - 2][j - 2] + 1U);
+                best = cv_least(best, d[i - 2][j - 2] + 1U);
             d[i][j] = (unsigned char)best;
         }
     return d[rows][columns];

@@ -6,6 +6,7 @@
 #define CV_CORE_TRANSPORT_H
 
 #include "convoy.h"
+#include "core/launch.h"
 #include "core/tally.h"
 
 /* Whole batches of one size, scored in sheets 0, 1, 2 ..., or a part of one batch, in sheet 0. */
@@ -15,6 +16,7 @@ typedef struct {
     uint32_t batch_size;                   /* equal to `histories` for a part of a batch */
     uint64_t before_in_batch, whole_batch; /* histories before this part, and in all of the batch */
     bool ends_batch;
+    bool is_inactive; /* a generation whose scores will be thrown away */
 } cv_wave;
 
 enum {
@@ -33,6 +35,10 @@ struct cv_transport {
     /* Add a wave's scores to `tally`. After CONVOY_STOPPED or a failure, run no more waves. */
     convoy_status (*run)(cv_transport *transport, cv_wave wave, cv_watch watch,
                          convoy_error *error);
+    /* In an eigenvalue problem each wave is one generation. After it, this combs the next from its
+     * fission sites, and gives their neutrons per history. */
+    convoy_status (*breed)(cv_transport *transport, double *k, convoy_error *error);
+    cv_fault fault;      /* that made a wave fail, if one did */
     cv_tally *tally;     /* on the host, with one replica */
     uint32_t least_wave; /* a shorter wave would leave threads or banks idle */
     uint32_t most_wave;  /* whole groups, and at most CV_MAX_WAVE */

@@ -78,6 +78,14 @@ template <typename element> __global__ void move_kernel(size_t n, cv_move m)
     static_cast<element *>(m.to)[to] = static_cast<const element *>(m.from)[from];
 }
 
+__global__ void comb_kernel(size_t teeth, const uint64_t *sums, size_t n, cv_comb comb,
+                            uint32_t *map)
+{
+    size_t tooth = thread_index();
+    if (tooth < teeth)
+        map[tooth] = uint32_t(cv_weight_under(sums, n, comb, tooth));
+}
+
 /* One thread for each of n elements. */
 template <typename kernel_type, typename... argument_types>
 void launch(convoy_executor *executor, kernel_type kernel, size_t n, argument_types... arguments)
@@ -205,9 +213,36 @@ void sort(convoy_executor *executor, uint32_t *keys, uint32_t *values, size_t n,
         copy(executor, values, value_buffer.Current(), array_bytes);
 }
 
-const cv_executor_ops ops = {close_stream,    wait_for_stream, allocate, release,    copy,
-                             clear,           stencil,         reduce,   sum_leaves, scan,
-                             scatter_indices, select_keys,     move,     sort};
+void accumulate(convoy_executor *executor, uint64_t *values, size_t n)
+{
+    run_cub(executor, [&](void *storage, size_t &bytes) {
+        return cub::DeviceScan::InclusiveSum(storage, bytes, values, values, int(n),
+                                             cv_cuda_stream(executor));
+    });
+}
+
+void comb(convoy_executor *executor, const uint64_t *sums, size_t n, cv_comb spacing, size_t teeth,
+          uint32_t *map)
+{
+    launch(executor, comb_kernel, teeth, sums, n, spacing, map);
+}
+
+const cv_executor_ops ops = {close_stream,
+                             wait_for_stream,
+                             allocate,
+                             release,
+                             copy,
+                             clear,
+                             stencil,
+                             reduce,
+                             sum_leaves,
+                             scan,
+                             scatter_indices,
+                             select_keys,
+                             move,
+                             sort,
+                             accumulate,
+                             comb};
 
 } // namespace
 

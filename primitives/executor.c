@@ -215,6 +215,19 @@ void convoy_sort_by_key(convoy_executor *executor, uint32_t *keys, uint32_t *val
         executor->ops->sort(executor, keys, values, n, key_bits);
 }
 
+void cv_accumulate(convoy_executor *executor, uint64_t *values, size_t n)
+{
+    if (ready(executor, n))
+        executor->ops->accumulate(executor, values, n);
+}
+
+void cv_comb_through(convoy_executor *executor, const uint64_t *sums, size_t n, cv_comb comb,
+                     size_t teeth, uint32_t *map)
+{
+    if (ready(executor, n) && ready(executor, teeth))
+        executor->ops->comb(executor, sums, n, comb, teeth, map);
+}
+
 #ifndef CV_WITH_CUDA
 int convoy_cuda_device_count(const char **why)
 {

@@ -14,6 +14,12 @@
 extern "C" {
 #endif
 
+#ifdef __CUDACC__
+#define CV_ANYWHERE static inline __host__ __device__
+#else
+#define CV_ANYWHERE static inline
+#endif
+
 enum {
     CV_SUM_LEAVES = 256 /* values under one node of convoy_reduce_double's tree */
 };
@@ -31,6 +37,33 @@ typedef struct {
     size_t width;
     bool scatter;
 } cv_move;
+
+/* Evenly spaced teeth laid over a row of weights: tooth t is where the running sum of the weights
+ * reaches (t + 1 - offset) / density. */
+typedef struct {
+    double density, offset; /* teeth for each unit of weight; and from 0 to 1 */
+} cv_comb;
+
+/* How many teeth lie within a running sum. */
+CV_ANYWHERE uint64_t cv_teeth_within(cv_comb comb, uint64_t sum)
+{
+    return (uint64_t)(int64_t)((double)(int64_t)sum * comb.density + comb.offset);
+}
+
+/* The weight that a tooth lies on. One that rounding leaves past the end is on the last of any
+ * size. */
+CV_ANYWHERE size_t cv_weight_under(const uint64_t *sums, size_t n, cv_comb comb, uint64_t tooth)
+{
+    size_t low = 0;
+    for (size_t high = n - 1; low < high;) {
+        const size_t middle = (low + high) / 2;
+        if (cv_teeth_within(comb, sums[middle]) > tooth || sums[middle] == sums[n - 1])
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
 
 typedef struct {
     void (*close)(convoy_executor *);
@@ -51,6 +84,9 @@ typedef struct {
                    uint64_t *count);
     void (*move)(convoy_executor *, cv_move, size_t n);
     void (*sort)(convoy_executor *, uint32_t *keys, uint32_t *values, size_t n, int key_bits);
+    void (*accumulate)(convoy_executor *, uint64_t *values, size_t n);
+    void (*comb)(convoy_executor *, const uint64_t *sums, size_t n, cv_comb, size_t teeth,
+                 uint32_t *map);
 } cv_executor_ops;
 
 typedef struct {
@@ -69,6 +105,12 @@ struct convoy_executor {
     char name[64];
     char error[192];
 };
+
+/* Two primitives for fission banks. The first replaces values by their running sums, each with
+ * itself. The second lists, from such sums, the weight that each tooth of a comb lies on. */
+void cv_accumulate(convoy_executor *executor, uint64_t *values, size_t n);
+void cv_comb_through(convoy_executor *executor, const uint64_t *sums, size_t n, cv_comb comb,
+                     size_t teeth, uint32_t *map);
 
 /* An executor with no operations yet, or NULL. */
 convoy_executor *cv_executor_new(void);

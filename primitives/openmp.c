@@ -35,6 +35,9 @@ typedef struct {
     cv_move move;
     convoy_vector vector;
     uint32_t shift, digit_mask;
+    uint64_t *wide;
+    const uint64_t *running_sums;
+    cv_comb comb;
 } job;
 
 static int part_count(const convoy_executor *executor, size_t n)
@@ -133,17 +136,66 @@ static void scan_part(const job *j, part p)
     }
 }
 
-static void scan(convoy_executor *executor, const uint32_t *values, size_t n, uint32_t *offsets)
+static void sum_then_scan(convoy_executor *executor, size_t n, void (*sum)(const job *, part),
+                          void (*scan_from_sum)(const job *, part), job j)
 {
     uint64_t starts[MAX_PARTS + 1];
-    const job j = {.values = values, .out = offsets, .per_part = starts};
     int parts = part_count(executor, n);
+    j.per_part = starts;
     starts[0] = 0;
     if (parts > 1) {
-        for_parts(parts, n, sum_part, &j);
+        for_parts(parts, n, sum, &j);
         scan_parts(starts, parts);
     }
-    for_parts(parts, n, scan_part, &j);
+    for_parts(parts, n, scan_from_sum, &j);
+}
+
+static void scan(convoy_executor *executor, const uint32_t *values, size_t n, uint32_t *offsets)
+{
+    sum_then_scan(executor, n, sum_part, scan_part, (job){.values = values, .out = offsets});
+}
+
+static void sum_wide_part(const job *j, part p)
+{
+    uint64_t sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = p.begin; i < p.end; i++)
+        sum += j->wide[i];
+    j->per_part[p.index] = sum;
+}
+
+static void accumulate_part(const job *j, part p)
+{
+    uint64_t *values = j->wide, sum = j->per_part[p.index];
+    for (size_t i = p.begin; i < p.end; i++)
+        values[i] = sum += values[i];
+}
+
+static void accumulate(convoy_executor *executor, uint64_t *values, size_t n)
+{
+    sum_then_scan(executor, n, sum_wide_part, accumulate_part, (job){.wide = values});
+}
+
+/* Each weight marks its first tooth, and one with none is written over by the next. A running
+ * maximum then fills the gaps. Neither loop has a branch to mispredict. */
+static void comb_part(const job *j, part teeth)
+{
+    const uint64_t *sums = j->running_sums;
+    const cv_comb spacing = j->comb;
+    uint32_t *map = j->out, weight = (uint32_t)cv_weight_under(sums, j->n, spacing, teeth.begin);
+    const size_t last = cv_weight_under(sums, j->n, spacing, teeth.end - 1);
+    memset(map + teeth.begin, 0, (teeth.end - teeth.begin) * sizeof *map);
+    for (size_t i = weight; i < last; i++)
+        map[cv_teeth_within(spacing, sums[i])] = (uint32_t)i + 1;
+    for (size_t tooth = teeth.begin; tooth < teeth.end; tooth++)
+        map[tooth] = weight = map[tooth] > weight ? map[tooth] : weight;
+}
+
+static void comb(convoy_executor *executor, const uint64_t *sums, size_t n, cv_comb spacing,
+                 size_t teeth, uint32_t *map)
+{
+    const job j = {.running_sums = sums, .n = n, .comb = spacing, .out = map};
+    for_parts(part_count(executor, teeth), teeth, comb_part, &j);
 }
 
 static void scatter_indices_part(const job *j, part p)
@@ -329,9 +381,9 @@ static void nothing_to_do(convoy_executor *executor)
 
 convoy_executor *convoy_executor_open_cpu(int threads, convoy_vector vector)
 {
-    static const cv_executor_ops ops = {nothing_to_do,   nothing_to_do, allocate, release,    copy,
-                                        clear,           stencil,       reduce,   sum_leaves, scan,
-                                        scatter_indices, select_keys,   move,     sort};
+    static const cv_executor_ops ops = {
+        nothing_to_do, nothing_to_do, allocate,        release,     copy, clear, stencil,    reduce,
+        sum_leaves,    scan,          scatter_indices, select_keys, move, sort,  accumulate, comb};
     convoy_executor *executor = cv_executor_new();
     if (!executor)
         return NULL;

@@ -29,6 +29,26 @@
 CV_EVENTS(DECLARE_WALK)
 cv_kernel INSTANCE(follow);
 
+/* Particles in one trip through a vector loop, all of whose data should stay in the L1 cache. */
+enum {
+    TILE = sizeof(cv_particle) > 160 ? 128 : 256
+};
+
+#define DECLARE_TILE_COLUMN(type, name) _Alignas(64) type name[TILE];
+typedef struct {
+    CV_ALL_NOTES(DECLARE_TILE_COLUMN)
+} tile_notes;
+
+/* Take some lanes of a tile, one at a time, to the end of their event's program. */
+void INSTANCE(finish_lanes)(int kind, const cv_launch *launch, tile_notes *notes,
+                            const uint32_t *lanes, size_t count COLUMN_PARAMETERS);
+
+/* Lanes run to the next multiple of CV_LANES. */
+static inline size_t padded(size_t n)
+{
+    return (n + CV_LANES - 1) / CV_LANES * CV_LANES;
+}
+
 static inline size_t selection_end(cv_selection selection)
 {
     return selection.map && *selection.count < selection.end ? *selection.count : selection.end;

@@ -33,7 +33,7 @@ CV_KERNEL void walk_map(int kind, bool shared, const cv_launch *launch,
     const CV_MODEL model = *(const CV_MODEL *)launch->model;
     const uint64_t seed = launch->seed;
     const size_t end = selection_end(selection);
-    const cv_reserves reserves = launch->reserves;
+    const cv_reserves reserves = *launch->reserves;
     cv_tally_view tally = launch->tally;
     tally.shared = shared;
     uint32_t marks = 0;
@@ -41,9 +41,10 @@ CV_KERNEL void walk_map(int kind, bool shared, const cv_launch *launch,
         const size_t slot = selection.map[i];
         cv_particle p;
         CV_ALL_FIELDS(CV_LOAD_FIELD)
+        CV_ALL_NOTES(CV_CLEAR_FIELD)
         const cv_particle before = p;
-        marks |=
-            run_entry(kind, &model, &tally, &reserves, i, &p, step_in_slot(seed, &reserves, slot));
+        marks |= run_entry(kind, &model, &reserves, i, &p,
+                           step_in_slot(seed, &reserves, &tally, launch->fault, slot));
         CV_ALL_FIELDS(STORE_IF_TOUCHED)
     }
     cv_tally_mark(&tally.marks->scored, marks, shared);
@@ -52,25 +53,54 @@ CV_KERNEL void walk_map(int kind, bool shared, const cv_launch *launch,
     count_events(launch, kind, end > selection.begin ? end - selection.begin : 0);
 }
 
-#define DEFINE_WALK(kind, function, pass, traits)                                       \
-    __attribute__((noinline)) static void walk_##function(                              \
-        const cv_launch *launch, cv_selection selection COLUMN_PARAMETERS)              \
-    {                                                                                   \
-        if (has_trait(kind, CV_SCORES_POINT | CV_SCORES_TRACK) && launch->tally.shared) \
-            walk_map(kind, true, launch, selection COLUMN_ARGUMENTS);                   \
-        else                                                                            \
-            walk_map(kind, false, launch, selection COLUMN_ARGUMENTS);                  \
-    }                                                                                   \
-    void INSTANCE(walk_##function)(const cv_launch *launch, cv_selection selection)     \
-    {                                                                                   \
-        const cv_columns *bank = &launch->bank;                                         \
-        if (!has_trait(kind, CV_COSTLY))                                                \
-            walk_##function(launch, selection COLUMNS_OF_BANK);                         \
+#define DEFINE_WALK(kind, function, pass, traits)                                            \
+    __attribute__((noinline)) static void walk_##function(                                   \
+        const cv_launch *launch, cv_selection selection COLUMN_PARAMETERS)                   \
+    {                                                                                        \
+        if (has_trait(kind, CV_SCALAR_ONLY))                                                 \
+            walk_map(kind, launch->tally.shared, launch, selection COLUMN_ARGUMENTS);        \
+        else if (has_trait(kind, CV_SCORES_POINT | CV_SCORES_TRACK) && launch->tally.shared) \
+            walk_map(kind, true, launch, selection COLUMN_ARGUMENTS);                        \
+        else                                                                                 \
+            walk_map(kind, false, launch, selection COLUMN_ARGUMENTS);                       \
+    }                                                                                        \
+    void INSTANCE(walk_##function)(const cv_launch *launch, cv_selection selection)          \
+    {                                                                                        \
+        const cv_columns *bank = launch->bank;                                               \
+        if (!has_trait(kind, CV_COSTLY))                                                     \
+            walk_##function(launch, selection COLUMNS_OF_BANK);                              \
     }
 CV_EVENTS(DEFINE_WALK)
 
-#define LOAD_FROM_BANK(type, name) p.name = ((type *)launch->bank.column[COLUMN_##name])[slot];
-#define STORE_IN_BANK(type, name) ((type *)launch->bank.column[COLUMN_##name])[slot] = p.name;
+#define LOAD_NOTE(type, name) p.name = notes->name[slot];
+CV_KERNEL void finish_lanes(uint32_t kinds, const cv_launch *launch, tile_notes *notes,
+                            const uint32_t *lanes, size_t count COLUMN_PARAMETERS)
+{
+    const CV_MODEL model = *(const CV_MODEL *)launch->model;
+    const cv_tally_view tally = launch->tally;
+    cv_step step = step_in_slot(launch->seed, launch->reserves, &tally, launch->fault, 0);
+    for (size_t i = 0; i < count; i++) {
+        const size_t slot = lanes[i];
+        cv_particle p;
+        CV_ALL_FIELDS(CV_LOAD_FIELD)
+        CV_ALL_NOTES(LOAD_NOTE)
+        const cv_particle before = p;
+        run_stages(kinds, false, &model, &p, &step);
+        CV_ALL_FIELDS(STORE_IF_TOUCHED)
+        notes->stage[slot] = CV_DONE;
+    }
+    cv_tally_mark(&tally.marks->scored, step.marks, tally.shared);
+}
+
+#define FINISH_IF_KIND(listed, function, pass, traits)                          \
+    if (((traits)&CV_STAGED) && !((traits)&CV_SCALAR_ONLY) && kind == (listed)) \
+        finish_lanes(CV_KIND(listed), launch, notes, lanes, count COLUMN_ARGUMENTS);
+void INSTANCE(finish_lanes)(int kind, const cv_launch *launch, tile_notes *notes,
+                            const uint32_t *lanes,
+                            size_t count COLUMN_PARAMETERS){CV_EVENTS(FINISH_IF_KIND)}
+
+#define LOAD_FROM_BANK(type, name) p.name = ((type *)launch->bank->column[COLUMN_##name])[slot];
+#define STORE_IN_BANK(type, name) ((type *)launch->bank->column[COLUMN_##name])[slot] = p.name;
 
 CV_KERNEL void follow_slots(const cv_launch *launch, bool shared, cv_selection selection)
 {
@@ -83,9 +113,11 @@ CV_KERNEL void follow_slots(const cv_launch *launch, bool shared, cv_selection s
         uint32_t counts[CV_KIND_LIMIT] = {0};
         cv_particle p;
         CV_ALL_FIELDS(LOAD_FROM_BANK)
-        cv_step step = step_in_slot(seed, &launch->reserves, slot);
-        for (int i = 0; i < CV_FOLLOW_BUDGET && (FOLLOWED_KINDS & KIND_BIT(p.event)); i++)
-            marks |= run_and_score_all(FOLLOWED_KINDS, true, &model, &tally, &p, &step, counts);
+        CV_ALL_NOTES(CV_CLEAR_FIELD)
+        cv_step step = step_in_slot(seed, launch->reserves, &tally, launch->fault, slot);
+        for (int i = 0; i < CV_FOLLOW_BUDGET && (FOLLOWED_KINDS & CV_KIND(p.event)); i++)
+            run_and_score_all(FOLLOWED_KINDS, true, &model, &p, &step, counts);
+        marks |= step.marks;
         CV_ALL_FIELDS(STORE_IN_BANK)
         for (int kind = 1; kind < CV_KIND_LIMIT; kind++)
             count_events(launch, kind, counts[kind]);
@@ -95,7 +127,9 @@ CV_KERNEL void follow_slots(const cv_launch *launch, bool shared, cv_selection s
 
 void INSTANCE(follow)(const cv_launch *launch, cv_selection selection)
 {
-    if (launch->tally.shared)
+    if (STAGED_KINDS) /* too much code to compile twice, and scoring is a small part of it */
+        follow_slots(launch, launch->tally.shared, selection);
+    else if (launch->tally.shared)
         follow_slots(launch, true, selection);
     else
         follow_slots(launch, false, selection);

@@ -6,11 +6,7 @@
 #ifndef CV_BACKENDS_CPU_SCORE_QUEUE_H
 #define CV_BACKENDS_CPU_SCORE_QUEUE_H
 
-#include "core/launch.h"
-
-enum {
-    TILE = 256 /* particles in one trip through a vector loop; their scores stay in the L1 cache */
-};
+#include "backends/cpu/instance.h"
 
 /* One point and one track for each lane. Lanes that did not run the event hold zeros. */
 typedef struct {
@@ -85,7 +81,8 @@ __attribute__((unused)) static void add_points(cv_tally_view tally, const uint32
     for (size_t i = 0; i < n; i++) { /* must vectorise */
         const cv_point point = {scores->bin[i], scores->value[i]};
         const cv_deposit deposit = cv_deposit_point(&tally, sheets[i], point);
-        word[i] = deposit.word[0];
+        /* Zeros go to words of their own, or each would wait for the one before. */
+        word[i] = deposit.mark ? deposit.word[0] : (uint32_t)i % CV_TALLY_LAYERS;
         amounts[i] = deposit.sum[0];
         marks |= deposit.mark;
     }

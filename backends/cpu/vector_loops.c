@@ -6,58 +6,27 @@
  *
  * tools/check_objects.py fails the tests if a loop marked "must vectorise" does not.
  */
-#include "backends/cpu/instance.h"
-#include "backends/cpu/score_queue.h"
+#include "backends/cpu/stage_loops.h"
 
-#define DECLARE_TILE_COLUMN(type, name) _Alignas(64) type name[TILE];
 typedef struct {
     CV_ALL_FIELDS(DECLARE_TILE_COLUMN)
 } particle_tile;
-
-static inline size_t padded(size_t n)
-{
-    return (n + CV_LANES - 1) / CV_LANES * CV_LANES;
-}
 
 static inline size_t tile_length(size_t begin, size_t end)
 {
     return end - begin < TILE ? end - begin : TILE;
 }
 
-typedef struct {
-    _Alignas(64) double first[TILE];
-    double second[TILE];
-    uint16_t narrow[TILE];
-} draw_queue;
-
-/* Threefry is one long chain of dependent operations, so its speed is set by how many vectors are
- * in flight. A compiler takes as many lanes at a time as fill a vector of the loop's narrowest
- * type, and the store to `narrow` is there to make that four vectors of doubles. */
-__attribute__((noinline)) static void draw_ahead(uint64_t seed, const uint64_t *restrict identities,
-                                                 const uint64_t *restrict draws, size_t n,
-                                                 draw_queue *restrict queue)
-{
-#ifdef __clang__
-#pragma clang loop vectorize_width(4 * DOUBLES_PER_VECTOR)
-#endif
-    for (size_t i = 0; i < n; i++) { /* must vectorise */
-        const cv_uniforms u = cv_uniforms_at(seed, identities[i], draws[i]);
-        queue->first[i] = u.first;
-        queue->second[i] = u.second;
-        queue->narrow[i] = (uint16_t)i;
-    }
-}
-
 /* The event runs on a copy of the particle as the pass found it, which is kept only if that was
  * waiting for it. Written as selects, this leaves a compiler no branch to trip over; and the events
  * of a pass do not wait for one another. */
-#define KEEP_IF_WAITING(type, name) p->name = waiting ? copy.name : p->name;
 CV_KERNEL bool run_masked(int kind, bool all_wait, const CV_MODEL *model, cv_step step,
                           cv_particle copy, cv_particle *p, score_queue *scores, size_t lane)
 {
     const bool waiting = all_wait || copy.event == (uint32_t)kind;
     run_event(kind, model, &copy, &step);
     CV_ALL_FIELDS(KEEP_IF_WAITING)
+    CV_ALL_NOTES(KEEP_IF_WAITING)
     if (has_trait(kind, CV_SCORES_POINT))
         queue_point(scores, lane, waiting, step.point);
     if (has_trait(kind, CV_SCORES_TRACK))
@@ -65,23 +34,15 @@ CV_KERNEL bool run_masked(int kind, bool all_wait, const CV_MODEL *model, cv_ste
     return waiting;
 }
 
-CV_KERNEL cv_step step_for_lane(uint64_t seed, const draw_queue *ahead, size_t lane)
-{
-    cv_step step = empty_step(seed);
-    step.has_drawn_ahead = ahead != NULL;
-    if (ahead)
-        step.ahead = (cv_uniforms){ahead->first[lane], ahead->second[lane]};
-    return step;
-}
-
+#define LOAD_NOTE_IF_STAGED(type, name) p.name = kinds & STAGED_KINDS ? notes->name[slot] : 0;
 #define DECLARE_COUNT(kind, function, pass, traits) uint32_t function##_count = 0;
 #define RUN_MASKED(kind, function, pass, traits)                                                  \
-    if (kinds & KIND_BIT(kind))                                                                   \
+    if (kinds & CV_KIND(kind))                                                                    \
         function##_count += run_masked(                                                           \
             kind, all_wait, &model, step_for_lane(seed, (kind) == drawing ? &ahead : NULL, slot), \
             before, &p, &scores[kind], slot);
 #define FINISH_TILE(kind, function, pass, traits)                        \
-    if (kinds & KIND_BIT(kind)) {                                        \
+    if (kinds & CV_KIND(kind)) {                                         \
         launch->counts->events[kind] += all_wait ? n : function##_count; \
         launch->counts->lanes[kind] += n;                                \
         if (has_trait(kind, CV_SCORES_POINT))                            \
@@ -92,7 +53,7 @@ CV_KERNEL cv_step step_for_lane(uint64_t seed, const draw_queue *ahead, size_t l
 
 /* Run the events in `kinds`, masked, on the first `length` slots of some columns. */
 CV_KERNEL void sweep_tile(uint32_t kinds, bool all_wait, const cv_launch *launch,
-                          size_t length COLUMN_PARAMETERS)
+                          tile_notes *restrict notes, size_t length COLUMN_PARAMETERS)
 {
     if (!kinds)
         return;
@@ -108,11 +69,19 @@ CV_KERNEL void sweep_tile(uint32_t kinds, bool all_wait, const cv_launch *launch
     for (size_t slot = 0; slot < n; slot++) { /* must vectorise */
         cv_particle p;
         CV_ALL_FIELDS(CV_LOAD_FIELD)
+        CV_ALL_NOTES(LOAD_NOTE_IF_STAGED)
+        p.stage = CV_DONE;
         const cv_particle before = p;
         CV_EVENTS(RUN_MASKED)
         CV_ALL_FIELDS(CV_STORE_FIELD)
+        if (kinds & STAGED_KINDS) {
+            CV_ALL_NOTES(STORE_NOTE)
+        }
     }
     CV_EVENTS(FINISH_TILE)
+    if (kinds & STAGED_KINDS)
+        sweep_program(__builtin_ctz((kinds & STAGED_KINDS) | 1U << 31), launch, notes,
+                      n COLUMN_ARGUMENTS);
 }
 
 CV_KERNEL bool all_wait_for(int kind, const uint32_t *events, size_t n)
@@ -124,31 +93,34 @@ CV_KERNEL bool all_wait_for(int kind, const uint32_t *events, size_t n)
 }
 
 /* A pass of one event that every lane waits for, which is the usual case, needs no masks. */
-#define DEFINE_SWEEP(name, kinds)                                                        \
-    __attribute__((noinline, unused)) static void name(const cv_launch *launch,          \
-                                                       size_t length COLUMN_PARAMETERS)  \
-    {                                                                                    \
-        if (__builtin_popcount(kinds) == 1 &&                                            \
-            all_wait_for(__builtin_ctz(kinds | 1U << 31), event_column, padded(length))) \
-            sweep_tile(kinds, true, launch, length COLUMN_ARGUMENTS);                    \
-        else                                                                             \
-            sweep_tile(kinds, false, launch, length COLUMN_ARGUMENTS);                   \
+#define DEFINE_SWEEP(name, kinds)                                                             \
+    __attribute__((noinline, unused)) static void name(                                       \
+        const cv_launch *launch, tile_notes *restrict notes, size_t length COLUMN_PARAMETERS) \
+    {                                                                                         \
+        if (__builtin_popcount(kinds) == 1 &&                                                 \
+            all_wait_for(__builtin_ctz(kinds | 1U << 31), event_column, padded(length)))      \
+            sweep_tile(kinds, true, launch, notes, length COLUMN_ARGUMENTS);                  \
+        else                                                                                  \
+            sweep_tile(kinds, false, launch, notes, length COLUMN_ARGUMENTS);                 \
     }
-typedef void sweep_function(const cv_launch *launch, size_t length COLUMN_PARAMETERS);
+typedef void sweep_function(const cv_launch *launch, tile_notes *notes,
+                            size_t length COLUMN_PARAMETERS);
 
-#define COLUMN_FROM_SLOT(type, name) , (type *)launch->bank.column[COLUMN_##name] + slot
+#define COLUMN_FROM_SLOT(type, name) , (type *)launch->bank->column[COLUMN_##name] + slot
 #define COLUMN_OF_TILE(type, name) , tile.name
 
 #define PASSES(X) X(1) X(2) X(3) X(4) X(5) X(6)
 #define DEFINE_PASS(pass) DEFINE_SWEEP(sweep_pass_##pass, kinds_in_pass(pass))
 #define RUN_PASS(pass)       \
     if (kinds_in_pass(pass)) \
-        sweep_pass_##pass(launch, n CV_ALL_FIELDS(COLUMN_FROM_SLOT));
+        sweep_pass_##pass(launch, &notes, n CV_ALL_FIELDS(COLUMN_FROM_SLOT));
 PASSES(DEFINE_PASS)
 
 /* A tile goes through every pass while it is in the L1 cache. */
 static void fused_kernel(const cv_launch *launch, cv_selection selection)
 {
+    tile_notes notes;
+    clear_notes(&notes, tile_length(selection.begin, selection.end));
     for (size_t slot = selection.begin; slot < selection.end; slot += TILE) {
         const size_t n = tile_length(slot, selection.end);
         PASSES(RUN_PASS)
@@ -181,25 +153,28 @@ static void scatter_tile(const particle_tile *restrict tile, const uint32_t *res
 __attribute__((unused)) static void sweep_map(sweep_function *sweep, const cv_launch *launch,
                                               cv_selection selection)
 {
-    const cv_columns *bank = &launch->bank;
+    const cv_columns *bank = launch->bank;
     const size_t end = selection_end(selection);
+    tile_notes notes;
+    if (selection.begin < end)
+        clear_notes(&notes, tile_length(selection.begin, end));
     for (size_t i = selection.begin; i < end; i += TILE) {
         const uint32_t *map = selection.map + i;
         const size_t n = tile_length(i, end), slot = map[0];
         /* Neighbours need no gathering, provided that no padding touches other slots. */
         if (map[n - 1] - slot == n - 1 && n % CV_LANES == 0) {
-            sweep(launch, n CV_ALL_FIELDS(COLUMN_FROM_SLOT));
+            sweep(launch, &notes, n CV_ALL_FIELDS(COLUMN_FROM_SLOT));
         } else {
             particle_tile tile;
             gather_tile(&tile, map, n, bank);
-            sweep(launch, n CV_ALL_FIELDS(COLUMN_OF_TILE));
+            sweep(launch, &notes, n CV_ALL_FIELDS(COLUMN_OF_TILE));
             scatter_tile(&tile, map, n COLUMNS_OF_BANK);
         }
     }
 }
 
 #define DEFINE_EVENT(kind, function, pass, traits)                                 \
-    DEFINE_SWEEP(sweep_##function, KIND_BIT(kind))                                 \
+    DEFINE_SWEEP(sweep_##function, CV_KIND(kind))                                  \
     static void function##_kernel(const cv_launch *launch, cv_selection selection) \
     {                                                                              \
         if ((traits)&CV_COSTLY)                                                    \
@@ -241,10 +216,10 @@ static void pop_secondaries(const cv_reserves *reserves, refill_plan plan,
 
 static void birth_kernel(const cv_launch *launch, cv_selection selection)
 {
-    const cv_columns *bank = &launch->bank;
-    const refill_plan plan = plan_refill(&launch->reserves, &launch->births, selection);
+    const cv_columns *bank = launch->bank;
+    const refill_plan plan = plan_refill(launch->reserves, &launch->births, selection);
     if (FOLLOWED_KINDS != ALL_KINDS)
-        pop_secondaries(&launch->reserves, plan, selection COLUMNS_OF_BANK);
+        pop_secondaries(launch->reserves, plan, selection COLUMNS_OF_BANK);
     const size_t filled = (size_t)plan.popped + plan.born;
     const size_t end = filled < selection.end ? filled : selection.end;
     for (size_t i = selection.begin > plan.popped ? selection.begin : plan.popped; i < end;
@@ -258,7 +233,7 @@ static void birth_kernel(const cv_launch *launch, cv_selection selection)
         launch->counts->lanes[CV_FREE] += padded(n);
     }
     if (selection.begin == 0)
-        *launch->reserves.cursor_after = plan.after;
+        *launch->reserves->cursor_after = plan.after;
 }
 
 const cv_kernels CV_TABLE = CV_KERNEL_TABLE(INSTANCE(follow));

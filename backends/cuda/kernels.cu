@@ -24,6 +24,7 @@ struct arguments {
     cv_births births;
     cv_tally_view tally;
     cv_event_counts *counts;
+    cv_fault *fault;
     cv_selection selection;
 };
 
@@ -42,7 +43,7 @@ CV_KERNEL void add_counts(uint32_t kinds, const uint32_t *counts, cv_event_count
     __syncthreads();
 #pragma unroll
     for (int kind = 0; kind < CV_KIND_LIMIT; kind++) {
-        if (!(kinds & KIND_BIT(kind)))
+        if (!(kinds & CV_KIND(kind)))
             continue;
         uint32_t sum = counts[kind], most = counts[kind];
         for (unsigned gap = warp_size / 2; gap > 0; gap /= 2) {
@@ -61,7 +62,8 @@ CV_KERNEL void add_counts(uint32_t kinds, const uint32_t *counts, cv_event_count
     }
 }
 
-__global__ __launch_bounds__(block_size) void give_birth(const arguments a COLUMN_PARAMETERS)
+__global__
+__launch_bounds__(block_size) void give_birth(const __grid_constant__ arguments a COLUMN_PARAMETERS)
 {
     const uint32_t i = entry_index(a.selection);
     const refill_plan plan = plan_refill(&a.reserves, &a.births, a.selection);
@@ -76,12 +78,13 @@ __global__ __launch_bounds__(block_size) void give_birth(const arguments a COLUM
     }
     if (i == 0)
         *a.reserves.cursor_after = plan.after;
-    add_counts(KIND_BIT(CV_FREE), counts, a.counts);
+    add_counts(CV_KIND(CV_FREE), counts, a.counts);
 }
 
 /* Run one event over its index map. */
 template <int kind>
-__global__ __launch_bounds__(block_size) void walk_map(const arguments a COLUMN_PARAMETERS)
+__global__
+__launch_bounds__(block_size) void walk_map(const __grid_constant__ arguments a COLUMN_PARAMETERS)
 {
     const uint32_t i = entry_index(a.selection);
     uint32_t counts[CV_KIND_LIMIT] = {0};
@@ -89,32 +92,35 @@ __global__ __launch_bounds__(block_size) void walk_map(const arguments a COLUMN_
         const uint32_t slot = a.selection.map[i];
         cv_particle p;
         CV_ALL_FIELDS(CV_LOAD_FIELD)
-        const uint32_t marks = run_entry(kind, &a.model, &a.tally, &a.reserves, i, &p,
-                                         step_in_slot(a.seed, &a.reserves, slot));
+        CV_ALL_NOTES(CV_CLEAR_FIELD)
+        const uint32_t marks =
+            run_entry(kind, &a.model, &a.reserves, i, &p,
+                      step_in_slot(a.seed, &a.reserves, &a.tally, a.fault, slot));
         CV_ALL_FIELDS(CV_STORE_FIELD)
         cv_tally_mark(&a.tally.marks->scored, marks, true);
         counts[kind] = 1;
     }
     if (has_trait(kind, CV_FORKS) && i == 0)
         finish_forks(&a.reserves, a.selection);
-    add_counts(KIND_BIT(kind), counts, a.counts);
+    add_counts(CV_KIND(kind), counts, a.counts);
 }
 
 /* Take the particle in each slot through the events in `kinds`, up to `steps` times over. */
 template <uint32_t kinds, int steps>
-__global__ __launch_bounds__(block_size) void advance(const arguments a COLUMN_PARAMETERS)
+__global__
+__launch_bounds__(block_size) void advance(const __grid_constant__ arguments a COLUMN_PARAMETERS)
 {
     const uint32_t slot = entry_index(a.selection);
     uint32_t counts[CV_KIND_LIMIT] = {0};
     if (slot < a.selection.end) {
-        uint32_t marks = 0;
         cv_particle p;
         CV_ALL_FIELDS(CV_LOAD_FIELD)
-        cv_step step = step_in_slot(a.seed, &a.reserves, slot);
-        for (int round = 0; round < steps && (kinds & KIND_BIT(p.event)); round++)
-            marks |= run_and_score_all(kinds, false, &a.model, &a.tally, &p, &step, counts);
+        CV_ALL_NOTES(CV_CLEAR_FIELD)
+        cv_step step = step_in_slot(a.seed, &a.reserves, &a.tally, a.fault, slot);
+        for (int round = 0; round < steps && (kinds & CV_KIND(p.event)); round++)
+            run_and_score_all(kinds, false, &a.model, &p, &step, counts);
         CV_ALL_FIELDS(CV_STORE_FIELD)
-        cv_tally_mark(&a.tally.marks->scored, marks, true);
+        cv_tally_mark(&a.tally.marks->scored, step.marks, true);
     }
     add_counts(kinds, counts, a.counts);
 }
@@ -124,13 +130,14 @@ void launch_over(void (*kernel)(const arguments COLUMN_PARAMETERS), const cv_lau
 {
     if (convoy_executor_error(launch->executor) || selection.end <= selection.begin)
         return;
-    const cv_columns *bank = &launch->bank;
+    const cv_columns *bank = launch->bank;
     arguments a = {*static_cast<const CV_MODEL *>(launch->model),
                    launch->seed,
-                   launch->reserves,
+                   *launch->reserves,
                    launch->births,
                    launch->tally,
                    launch->counts,
+                   launch->fault,
                    selection};
     a.tally.shared = true;
     const unsigned blocks = (selection.end - selection.begin + block_size - 1) / block_size;

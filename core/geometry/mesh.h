@@ -20,4 +20,9 @@ typedef struct {
     cv_xyz origin;          /* that the edges are measured from */
 } cv_mesh;
 
+size_t cv_mesh_bin_count(const cv_mesh *mesh);
+
+/* Enough room for the edges of all its axes. */
+size_t cv_mesh_edge_count(const cv_mesh *mesh);
+
 #endif

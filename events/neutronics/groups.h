@@ -82,6 +82,12 @@ CV_KERNEL double cv_sample_cosine(const cv_groups *groups, uint64_t medium, uint
     return fabs(mu) > 1 ? copysign(2, mu) - mu : mu;
 }
 
+/* A filter that splits a group sees all of it at this energy, as in OpenMC. */
+CV_KERNEL double cv_group_energy(const double *edges, uint64_t group)
+{
+    return (edges[group] + edges[group + 1]) / 2;
+}
+
 /* An energy on an edge is in the group below it, and one outside them all in the nearest group. */
 CV_KERNEL uint64_t cv_group_of(const cv_groups *groups, double energy)
 {

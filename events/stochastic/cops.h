@@ -153,7 +153,9 @@ CV_KERNEL void probe(const slab_model *model, cv_particle *p, cv_step *step)
         return;
     }
     if (__builtin_expect(p->room <= 0, 0)) {
-        step->store_is_full |= model->memory > capacity_of(step);
+        const cv_fault full = {CV_FULL_STORE, p->identity, {0}};
+        if (model->memory > capacity_of(step))
+            cv_raise(step, full);
         forget_farthest(p, step);
     }
     push(model, p, step);

@@ -21,4 +21,8 @@ static inline void *cv_new_model_table(cv_reader *reader, cv_problem *problem, v
     return table;
 }
 
+/* The same for a table that exists already. */
+#define CV_SET_TABLE(problem, member, table, count) \
+    ((member) = (table), cv_list_table(problem, &(member), (count) * sizeof *(member)))
+
 #endif

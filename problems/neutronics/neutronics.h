@@ -4,17 +4,8 @@
 
 #include "core/geometry/compile.h"
 #include "core/problem.h"
+#include "events/neutronics/model.h"
 #include "problems/neutronics/description.h"
-
-/* The first bins of the tally. The source bins of cv_generations follow, and then each tally's
- * values in turn, from `first_tally_bin`. All are sums over a batch, at a source strength of 1. */
-enum {
-    CV_BIN_K_COLLISION,
-    CV_BIN_K_ABSORPTION,
-    CV_BIN_K_TRACK_LENGTH, /* unused under delta tracking */
-    CV_BIN_LEAKAGE,
-    CV_FIRST_SOURCE_BIN
-};
 
 /* A problem's `context`. */
 typedef struct {
@@ -31,5 +22,9 @@ typedef struct {
 /* Set the problem's quantities, `observe` and `describe` (results.c). */
 void cv_neutronics_name_results(cv_arena *arena, const cv_neutronics *neutronics,
                                 cv_problem *problem);
+
+/* A problem's `explain` (faults.c). */
+convoy_status cv_neutronics_explain(const cv_problem *problem, const cv_fault *fault,
+                                    const cv_site *parent, convoy_error *error);
 
 #endif

@@ -43,8 +43,6 @@ typedef struct {
 
 cv_dimension cv_read_dimension(cv_reader *reader, cv_node *mapping, size_t least_rank);
 
-size_t cv_count_mesh_bins(const cv_mesh *mesh);
-
 /* At least two numbers, each above the last. */
 cv_numbers cv_read_edges(cv_reader *reader, cv_node *mapping, const char *key, cv_number_rule rule);
 

@@ -115,11 +115,6 @@ static cv_mesh read_mesh(cv_reader *reader, cv_node *node)
     return mesh;
 }
 
-size_t cv_count_mesh_bins(const cv_mesh *mesh)
-{
-    return (size_t)mesh->size[0] * mesh->size[1] * mesh->size[2];
-}
-
 void cv_read_meshes(cv_reader *reader, cv_node *root, cv_description *description)
 {
     const cv_catalogue all = cv_read_catalogue(reader, root, "meshes", "mesh");

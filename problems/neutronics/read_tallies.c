@@ -46,7 +46,7 @@ static void read_mesh_filter(cv_reader *reader, cv_node *node, const cv_mesh *me
 {
     /* A bin has two faces on each axis, and each is crossed outwards and inwards. */
     const size_t currents = filter->kind == CV_FILTER_MESH_SURFACE ? 4 * (size_t)mesh->rank : 1;
-    filter->bins = cv_count_mesh_bins(mesh) * currents;
+    filter->bins = cv_mesh_bin_count(mesh) * currents;
     const cv_motion motion = cv_read_motion(reader, node);
     filter->translation = motion.origin;
     if (!cv_is_unrotated(&motion))

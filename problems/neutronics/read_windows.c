@@ -36,8 +36,7 @@ static const cv_mesh_windows *read_set(cv_reader *reader, cv_node *node,
         windows->energy_bins = edges.count ? edges.count - 1 : 1;
     }
     read_bounds(reader, node,
-                windows->energy_bins * cv_count_mesh_bins(&description->meshes[mesh].mesh),
-                windows);
+                windows->energy_bins * cv_mesh_bin_count(&description->meshes[mesh].mesh), windows);
     windows->survival_ratio = cv_read_number(
         reader, node, "survival_ratio",
         (cv_number_rule){1, 1e9, 3, "a survivor's weight, over the window's lower bound"});

@@ -1,0 +1,149 @@
+/* stage_loops.h - take a tile of particles through a model's program (particle.h).
+ *
+ * The lowest stage that any lane has reached runs next, as one masked vector loop. Lanes at a stage
+ * that few others share finish in scalar code instead, which gives the same bits.
+ */
+#ifndef CV_BACKENDS_CPU_STAGE_LOOPS_H
+#define CV_BACKENDS_CPU_STAGE_LOOPS_H
+
+#include "backends/cpu/draw_queue.h"
+#include "backends/cpu/score_queue.h"
+
+enum {
+    LANES_PER_SCALAR_STEP = 2 * DOUBLES_PER_VECTOR, /* that cost about the same */
+    MOST_THIN_STAGES = 4                            /* in a row; then the lanes have scattered */
+};
+
+#define KEEP_IF_WAITING(type, name) p->name = waiting ? copy.name : p->name;
+#define LOAD_NOTE(type, name) p.name = notes->name[slot];
+#define STORE_NOTE(type, name) notes->name[slot] = p.name;
+#define CLEAR_NOTE(type, name) memset(notes->name, 0, padded(length) * sizeof(type));
+
+/* Lanes that run along must find safe indices in their notes. */
+static inline void clear_notes(tile_notes *notes, size_t length)
+{
+    if (STAGED_KINDS) {
+        CV_ALL_NOTES(CLEAR_NOTE)
+    }
+}
+
+/* The lowest stage, and how many lanes are at it. A signed minimum is cheaper under AVX2. */
+typedef struct {
+    int64_t stage;
+    uint64_t lanes;
+} census;
+
+CV_KERNEL uint64_t lanes_at(const tile_notes *notes, uint64_t stage, size_t n)
+{
+    uint64_t lanes = 0;
+    for (size_t slot = 0; slot < n; slot++)
+        lanes += notes->stage[slot] == stage;
+    return lanes;
+}
+
+CV_KERNEL census take_census(const tile_notes *notes, size_t n)
+{
+    int64_t lowest = CV_DONE;
+    for (size_t slot = 0; slot < n; slot++)
+        lowest = (int64_t)notes->stage[slot] < lowest ? (int64_t)notes->stage[slot] : lowest;
+    return (census){lowest, lowest == CV_DONE ? 0 : lanes_at(notes, (uint64_t)lowest, n)};
+}
+
+#define CALL_IF_VARIANT(listed, function, users, traits) \
+    if (variant == (listed))                             \
+        function(model, &copy, &step);
+CV_KERNEL void run_stage_masked(int variant, const CV_MODEL *model, cv_step step, cv_particle *p,
+                                score_queue *scores, size_t lane)
+{
+    (void)variant;
+    (void)model;
+    cv_particle copy = *p;
+    const bool waiting = p->stage == step.stage;
+    CV_STAGES(CALL_IF_VARIANT)
+    CV_ALL_FIELDS(KEEP_IF_WAITING)
+    CV_ALL_NOTES(KEEP_IF_WAITING)
+    if (scores)
+        queue_point(scores, lane, waiting, step.point);
+}
+
+/* Most lanes go on to the very next stage, so the loop counts those as it goes. */
+CV_KERNEL census sweep_stage(int variant, int traits, const cv_launch *launch,
+                             tile_notes *restrict notes, uint64_t stage, size_t n COLUMN_PARAMETERS)
+{
+    const CV_MODEL model = *(const CV_MODEL *)launch->model;
+    const uint64_t seed = launch->seed;
+    score_queue scores;
+    draw_queue ahead;
+    if (traits & CV_DRAWS)
+        draw_ahead(seed, identity_column, draws_column, n, &ahead);
+    int64_t lowest = CV_DONE;
+    uint64_t at_next = 0;
+    for (size_t slot = 0; slot < padded(n); slot++) { /* must vectorise */
+        cv_particle p;
+        CV_ALL_FIELDS(CV_LOAD_FIELD)
+        CV_ALL_NOTES(LOAD_NOTE)
+        cv_step step = step_for_lane(seed, traits & CV_DRAWS ? &ahead : NULL, slot);
+        step.stage = stage;
+        run_stage_masked(variant, &model, step, &p, traits & CV_SCORES_POINT ? &scores : NULL,
+                         slot);
+        CV_ALL_FIELDS(CV_STORE_FIELD)
+        CV_ALL_NOTES(STORE_NOTE)
+        lowest = (int64_t)p.stage < lowest ? (int64_t)p.stage : lowest;
+        at_next += p.stage == stage + 1;
+    }
+    if (traits & CV_SCORES_POINT)
+        add_points(launch->tally, sheet_column, &scores, n);
+    const bool is_known = lowest == CV_DONE || (uint64_t)lowest == stage + 1;
+    return (census){lowest, is_known ? at_next : lanes_at(notes, (uint64_t)lowest, n)};
+}
+
+typedef census stage_sweep(const cv_launch *launch, tile_notes *notes, uint64_t stage,
+                           size_t n COLUMN_PARAMETERS);
+
+#define DEFINE_STAGE_SWEEP(variant, function, users, traits)                           \
+    __attribute__((noinline, unused)) static census sweep_stage_##function(            \
+        const cv_launch *launch, tile_notes *restrict notes, uint64_t stage,           \
+        size_t n COLUMN_PARAMETERS)                                                    \
+    {                                                                                  \
+        if ((traits)&CV_SCALAR_ONLY)                                                   \
+            return (census){0, 0};                                                     \
+        return sweep_stage(variant, traits, launch, notes, stage, n COLUMN_ARGUMENTS); \
+    }
+CV_STAGES(DEFINE_STAGE_SWEEP)
+
+#define SWEEP_IF_VARIANT(listed, function, users, traits)                        \
+    if (!((traits)&CV_SCALAR_ONLY) && model->program[stage].variant == (listed)) \
+        return sweep_stage_##function;
+/* NULL for a stage that only scalar code can run. */
+static inline stage_sweep *sweep_for(const CV_MODEL *model, int64_t stage)
+{
+    (void)model;
+    (void)stage;
+    CV_STAGES(SWEEP_IF_VARIANT)
+    return NULL;
+}
+
+/* n is a multiple of CV_LANES. */
+__attribute__((noinline, unused)) static void
+sweep_program(int kind, const cv_launch *launch, tile_notes *notes, size_t n COLUMN_PARAMETERS)
+{
+    int thin_stages = 0;
+    for (census next = take_census(notes, n); next.stage != CV_DONE;) {
+        stage_sweep *sweep = sweep_for(launch->model, next.stage);
+        if (sweep && next.lanes * LANES_PER_SCALAR_STEP > n) {
+            next = sweep(launch, notes, (uint64_t)next.stage, n COLUMN_ARGUMENTS);
+            thin_stages = 0;
+            continue;
+        }
+        const uint64_t last = ++thin_stages < MOST_THIN_STAGES ? (uint64_t)next.stage : CV_DONE - 1;
+        uint32_t lanes[TILE], count = 0;
+        for (uint32_t slot = 0; slot < n; slot++) {
+            lanes[count] = slot;
+            count += notes->stage[slot] <= last;
+        }
+        INSTANCE(finish_lanes)(kind, launch, notes, lanes, count COLUMN_ARGUMENTS);
+        next = take_census(notes, n);
+    }
+}
+
+#endif

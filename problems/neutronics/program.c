@@ -1,0 +1,111 @@
+/* program.c - the stages of a neutron model, in the order in which a neutron can meet them. */
+#include "problems/neutronics/model_table.h"
+#include "problems/neutronics/scorers.h"
+
+typedef struct {
+    cv_arena *arena;
+    cv_growing stages;
+} program;
+
+/* Returns its stage. It leads to the next, unless it is the last of its kind. */
+static uint64_t add(program *p, uint64_t variant, uint64_t subject, uint64_t item)
+{
+    const cv_instruction instruction = {variant, subject, item, p->stages.count + 1};
+    cv_push(p->arena, &p->stages, &instruction, sizeof instruction);
+    return instruction.next - 1;
+}
+
+static void lead_last_to(const program *p, uint64_t next)
+{
+    if (!p->arena->failed)
+        ((cv_instruction *)p->stages.items)[p->stages.count - 1].next = next;
+}
+
+static void add_flight(program *p, bool is_delta, cv_neutron_model *model)
+{
+    for (uint64_t b = CV_BOX_FACES; b < model->boundaries.count; b++)
+        add(p, CV_AIM_AT_PLANE + model->boundaries.list[b].kind, b, 0);
+    if (is_delta)
+        add(p, CV_ADVANCE, 0, 0);
+    model->first_walk = p->stages.count;
+    const uint64_t root = cv_edge_stage(model->graph.root);
+    const uint64_t walk = root < model->graph.stage_count ? model->first_walk + root : CV_DONE;
+    model->first_aim = model->first_walk ? 0 : walk;
+    if (model->first_walk)
+        lead_last_to(p, walk);
+    for (uint64_t stage = 0; stage < model->graph.stage_count; stage++)
+        add(p, model->graph.stages[stage].kind, stage, 0);
+}
+
+static bool is_on_grid(const cv_scoring_draft *draft, const cv_scorer *scorer)
+{
+    return ((const cv_mesh_table *)draft->meshes.items)[scorer->mesh].kind == CV_MESH_REGULAR;
+}
+
+static void add_scorer(program *p, const cv_scoring_draft *draft, uint64_t index,
+                       const bool *is_slow)
+{
+    const cv_scorer *scorer = (const cv_scorer *)draft->scorers.items + index;
+    const cv_score_item *items = draft->items.items;
+    if (scorer->mesh == CV_NO_ENTRY || scorer->item_count == 0) {
+        add(p, scorer->item_count ? CV_SCORE_ANYWHERE : CV_SCORE_EVERY_FLIGHT, index, 0);
+    } else if (scorer->track_share == 0) {
+        add(p, is_on_grid(draft, scorer) ? CV_SCORE_POINT_IN_GRID : CV_SCORE_POINT_IN_MESH, index,
+            0);
+    } else {
+        add(p, is_on_grid(draft, scorer) ? CV_SCORE_ENTER_GRID : CV_SCORE_ENTER_MESH, index, 0);
+        add(p, is_on_grid(draft, scorer) ? CV_SCORE_CROSS_GRID : CV_SCORE_CROSS_MESH, index, 0);
+    }
+    if (scorer->places.first_offset != CV_NO_ENTRY)
+        add(p, CV_SCORE_BY_REGION, index, 0);
+    if (scorer->energy.count)
+        add(p, CV_SCORE_BY_ENERGY, index, 0);
+    if (scorer->item_count == 0)
+        add(p, CV_SCORE_CURRENTS, index, 0);
+    for (uint64_t i = 0; i < scorer->item_count; i++) {
+        const bool slow = is_slow && is_slow[items[scorer->first_item + i].response];
+        add(p, slow ? CV_SCORE_DEPOSIT_SLOWLY : CV_SCORE_DEPOSIT, index, i);
+    }
+    lead_last_to(p, CV_NO_ENTRY);
+}
+
+static bool needs_scalar_code(const cv_scoring_draft *draft, const cv_scorer *scorer,
+                              const bool *is_slow)
+{
+    const cv_score_item *items = draft->items.items;
+    bool needs =
+        scorer->item_count == 0 || (scorer->mesh != CV_NO_ENTRY && !is_on_grid(draft, scorer));
+    for (uint64_t i = 0; is_slow && i < scorer->item_count; i++)
+        needs |= is_slow[items[scorer->first_item + i].response];
+    return needs;
+}
+
+/* A lane that leaves the vector loops does not come back. So scorers that keep their lanes together
+ * go first, then those that follow a flight through a grid, and last those that need scalar code.
+ */
+static void add_scorers(program *p, cv_scoring_draft *draft, const bool *is_slow,
+                        cv_neutron_model *model)
+{
+    cv_scorer *scorers = draft->scorers.items;
+    uint64_t *link = &model->first_score;
+    for (int rank = 0; rank < 3; rank++)
+        for (uint64_t s = 0; s < model->scoring.first_analog; s++) {
+            const bool crosses = scorers[s].mesh != CV_NO_ENTRY && scorers[s].track_share > 0;
+            if ((needs_scalar_code(draft, &scorers[s], is_slow) ? 2 : crosses) != rank)
+                continue;
+            *link = p->stages.count;
+            link = &scorers[s].after;
+            add_scorer(p, draft, s, is_slow);
+        }
+    *link = CV_DONE;
+}
+
+void cv_write_program(cv_scoring_draft *draft, int turn, const bool *is_slow, cv_problem *problem,
+                      cv_neutron_model *model)
+{
+    program p = {draft->reader->arena, {0}};
+    add_flight(&p, draft->neutronics->description.tracking == CV_TRACKING_DELTA, model);
+    add_scorers(&p, draft, is_slow, model);
+    model->turn_stage = turn >= 0 ? add(&p, (uint64_t)turn, 0, 0) : CV_DONE;
+    CV_SET_TABLE(problem, model->program, p.stages.items, p.stages.count);
+}
