@@ -38,9 +38,10 @@ static void write_row(const probe *p, const cv_nuclear_state *state)
     const cv_continuous *data = &p->data;
     cv_stream stream = {state->key.seed, state->key.identity, 0, 0};
     const cv_macro_xs xs = cv_lookup(data, state->medium, state->energy, &state->key);
-    const cv_nuclear_collision c =
-        cv_collide(data, state->medium, (cv_flight_state){state->energy, {1, 0, 0}}, &state->key,
-                   xs.total, p->is_biased, &stream);
+    const cv_flight_state in = {state->energy, {1, 0, 0}};
+    const cv_nuclear_collision c = xs.total > 0 ? cv_collide(data, state->medium, in, &state->key,
+                                                             xs.total, p->is_biased, &stream)
+                                                : (cv_nuclear_collision){.out = in};
     const double born =
         c.nu_per_absorption > 0 ? cv_fission_energy(data, c.nuclide, state->energy, &stream) : 0;
     const row out = {xs,
@@ -57,9 +58,10 @@ static void write_row(const probe *p, const cv_nuclear_state *state)
                      data->highest_energy};
     fwrite(&out, sizeof out, 1, stdout);
     for (size_t i = 0; i < p->response_count; i++) {
-        const double values[] = {
-            cv_flux_response(data, p->responses[i], state, &xs),
-            cv_analog_response(data, p->responses[i], state, xs.total, p->is_biased, &c)};
+        const double values[] = {cv_flux_response(data, p->responses[i], state, &xs),
+                                 xs.total > 0 ? cv_analog_response(data, p->responses[i], state,
+                                                                   xs.total, p->is_biased, &c)
+                                              : 0};
         fwrite(values, sizeof values, 1, stdout);
     }
 }
@@ -79,8 +81,8 @@ static convoy_status probe_model(convoy_input *input, bool is_biased, convoy_err
         fprintf(stderr, "%s\n", p.plan.warning);
     double asked[2];
     for (uint64_t i = 0; cv_is_reading(&reader) && fread(asked, sizeof asked, 1, stdin); i++)
-        write_row(
-            &p, &(cv_nuclear_state){CV_FIRST_MATTER + (uint32_t)asked[0], asked[1], {1, i, 0}, K});
+        write_row(&p, &(cv_nuclear_state){
+                          (uint32_t)(CV_FIRST_MATTER + asked[0]), asked[1], {1, i, 0}, K});
     cv_arena_free(&problem.arena);
     return reader.status;
 }

@@ -9,6 +9,7 @@ import synthetic_nuclides as sn
 from synthetic_nuclides import table
 
 MEV = 1e6
+VOID = -1  # as a medium of the probe
 
 
 def plain(xs=1.0, **keys):
@@ -82,6 +83,18 @@ def test_a_nuclide_that_is_listed_twice_is_summed():
     model.parts["materials"]["material"][0]["nuclide"].append({"name": "X", "ao": 2})
     model.tally("total", nuclides="X")
     assert sn.probe(model, 1.0)["by_flux"][0] == 3
+
+
+def test_a_score_per_atom_needs_no_atoms():
+    model = sn.filled(
+        {"X": plain(), "Y": plain({294: 2, 600: 3}, temperatures=[294, 600])},
+        {"X": 1},
+        temperature_tolerance=400,
+    )
+    model.cell(material=model.substance({"X": 1}, temperature=500))
+    model.tally("total", nuclides="Y")
+    model.tally("total", nuclides="Y", multiply_density=False)
+    assert sn.probe(model, 1.0, [0, 1, VOID])["by_flux"].tolist() == [[0, 0, 0], [2, 3, 2]]
 
 
 def test_nearest_temperatures_the_common_range_and_fissile_media():

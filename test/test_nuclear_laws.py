@@ -389,7 +389,7 @@ def unresolved(**keys):
 )
 def test_probability_tables(keys, factors, inelastic, count):
     model = sn.filled({"X": unresolved(**keys)})
-    model.tally("(n,gamma) (n,fission)")
+    model.tally("(n,gamma) 18")
     out = sn.probe(model, np.full(count, 2e3))
     assert_picks(out["elastic"] / factors[0], [1, 2, 4], [0.2, 0.5, 0.3])
     band = np.rint(np.log2(out["elastic"] / factors[0])).astype(int)

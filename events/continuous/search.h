@@ -32,7 +32,7 @@ CV_KERNEL uint32_t cv_last_at_most(const double *values, size_t stride, uint32_t
         high = is_above ? middle : high;
         low = is_above ? low : middle;
     }
-    return values[high * stride] > x ? low : high;
+    return high - ((values[high * stride] > x) & (high - low)); /* a branch here is mispredicted */
 }
 
 /* The interval of a positive energy, on a grid whose points are `stride` doubles apart. */

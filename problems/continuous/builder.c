@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "events/continuous/search.h"
+#include "problems/neutronics/model_table.h"
 
 enum {
     MOST_OCTAVES = 64, /* lower energies share the first bin */
@@ -91,7 +92,7 @@ cv_energy_grid cv_hash_grid(cv_table_builder *builder, const double *energies, s
     const uint32_t last = octave_of(energies[(count - 1) * stride]), lowest = octave_of(*energies);
     const uint32_t first = last - lowest < MOST_OCTAVES ? lowest : last + 1 - MOST_OCTAVES;
     cv_energy_grid grid = {0, count, 0, (uint16_t)first, (uint16_t)last};
-    uint32_t octaves[MOST_OCTAVES];
+    uint32_t octaves[MOST_OCTAVES] = {0};
     const uint32_t end = size_octaves(&grid, energies, stride, octaves);
     grid.hash = CV_APPEND(builder, words, NULL, end + 1);
     if (!cv_is_building(builder))
@@ -112,30 +113,24 @@ cv_energy_grid cv_hash_grid(cv_table_builder *builder, const double *energies, s
     return grid;
 }
 
-/* `pointer` is the model's, for the table. */
-static const void *move_table(cv_table_builder *builder, cv_growing_table *table, size_t item_size,
-                              cv_problem *problem, const void *pointer)
+static void move_table(cv_table_builder *builder, cv_growing_table *table, size_t item_size,
+                       cv_problem *problem, void *member)
 {
-    void *kept = NULL;
-    if (table->count && cv_is_building(builder)) {
-        kept = cv_arena_array(&problem->arena, table->count, item_size);
-        if (kept) {
-            memcpy(kept, table->items, table->count * item_size);
-            cv_list_table(problem, pointer, table->count * item_size);
-        } else {
-            builder->reader->status = cv_out_of_memory(builder->reader->error);
-        }
-    }
+    void *kept = cv_is_building(builder)
+                     ? cv_new_model_table(builder->reader, problem, member, table->count, item_size)
+                     : NULL;
+    if (kept && table->count)
+        memcpy(kept, table->items, table->count * item_size);
     free(table->items);
     *table = (cv_growing_table){0};
-    return kept;
 }
 
 void cv_finish_tables(cv_table_builder *builder, cv_problem *problem, cv_continuous *data)
 {
-    *data = builder->view;
+    *data = (cv_continuous){.lowest_energy = builder->view.lowest_energy,
+                            .highest_energy = builder->view.highest_energy};
 #define MOVE(type, name) \
-    data->name = move_table(builder, &builder->name, sizeof(type), problem, &data->name);
+    move_table(builder, &builder->name, sizeof(type), problem, (void *)&data->name);
     CV_CONTINUOUS_TABLES(MOVE)
 #undef MOVE
     cv_arena_free(&builder->scratch);

@@ -2,7 +2,8 @@
 
 enum {
     MOST_TERMS = 16, /* of one sum */
-    DEEPEST_SUM = 2
+    DEEPEST_SUM = 2,
+    MOST_COEFFICIENTS = 64
 };
 
 static void check_scale(const cv_hdf5 *dataset, uint32_t code, const double *x, const double *y)
@@ -96,6 +97,8 @@ static cv_function read_terms(cv_table_builder *builder, const cv_hdf5 *group, c
     }
     if (is_debye_waller || !strcmp(type, "Polynomial")) {
         const cv_hdf5_array array = cv_checked_array(group, name, 1, is_debye_waller ? 2 : 0);
+        if (array.count > MOST_COEFFICIENTS)
+            cv_hdf5_reject(group, name, "is past the limit of 64 coefficients");
         return append_coefficients(builder,
                                    is_debye_waller ? CV_TERM_DEBYE_WALLER : CV_TERM_POLYNOMIAL,
                                    array.values, array.count);

@@ -32,9 +32,11 @@ static cv_node *parse_list(cv_library *library)
     cv_node *root = NULL;
     convoy_status status = cv_read_file(library->path, CV_MAX_INPUT_BYTES, &bytes, &problem);
     if (status == CONVOY_OK && !cv_is_xml(bytes))
-        status = cv_fail(&problem, CONVOY_BAD_INPUT,
-                         "%s is not XML; continuous energy needs a library's cross_sections.xml",
-                         library->path);
+        status =
+            cv_fail(&problem, CONVOY_BAD_INPUT,
+                    "%s is not XML; continuous energy needs a library's cross_sections.xml, and "
+                    "multigroup data need <energy_mode>multi-group</energy_mode>",
+                    library->path);
     if (status == CONVOY_OK)
         status = cv_parse_xml(&library->arena, library->path, bytes, &root, &problem);
     free(bytes.data);

@@ -4,9 +4,7 @@
 #include <stdlib.h>
 
 #include "problems/continuous/nuclide.h"
-
-static const double AVOGADRO = 0.602214076;       /* 1e24 / mol */
-static const double NEUTRON_MASS = 1.00866491595; /* g / mol */
+#include "problems/neutronics/densities.h"
 
 /* `mts` is room for CV_MT_LIMIT. */
 static cv_nuclide_needs needs_of(const cv_nuclear_plan *plan, const char *name, uint32_t *mts)
@@ -87,26 +85,16 @@ static void bind_atoms(cv_nuclear_loading *loading, const cv_material *material,
                   table->name);
 }
 
-/* A sum of amounts by weight is in g/cm3. */
 static void set_densities(const cv_continuous *data, const cv_material *material,
                           double cell_density, cv_ingredient *ingredients)
 {
-    double amounts = 0, atoms = 0, mass = 0;
-    for (size_t i = 0; i < material->nuclide_count; i++) {
-        const cv_constituent *given = &material->nuclides[i];
-        const double each = data->nuclides[ingredients[i].nuclide].mass;
-        ingredients[i].density = given->is_by_weight ? given->amount / each : given->amount;
-        amounts += given->amount;
-        atoms += ingredients[i].density;
-        mass += ingredients[i].density * each;
-    }
-    const bool is_sum = material->unit == CV_DENSITY_SUM;
-    const bool is_in_grams = cell_density > 0 || material->unit == CV_DENSITY_GRAMS ||
-                             (is_sum && material->nuclides[0].is_by_weight);
-    const double density = cell_density > 0 ? cell_density : is_sum ? amounts : material->density;
-    const double scale = is_in_grams ? density * AVOGADRO / (NEUTRON_MASS * mass) : density / atoms;
+    cv_material_sums sums = {0};
     for (size_t i = 0; i < material->nuclide_count; i++)
-        ingredients[i].density *= atoms > 0 ? scale : 0;
+        ingredients[i].density = cv_add_atoms(&sums, &material->nuclides[i],
+                                              data->nuclides[ingredients[i].nuclide].mass);
+    const double scale = cv_atom_scale(material, sums, cell_density);
+    for (size_t i = 0; i < material->nuclide_count; i++)
+        ingredients[i].density *= scale;
 }
 
 static int by_nuclide(const void *first, const void *second)

@@ -48,7 +48,7 @@ static cv_nuclear_response meaning_of_number(uint32_t mt)
 
 static cv_nuclear_response meaning_of(cv_reader *reader, const cv_node *node, const char *score)
 {
-    const int word = cv_word_index(WORDS, score);
+    const int word = cv_word_index(WORDS, cv_same_name(score, "(n,fission)") ? "fission" : score);
     if (word >= 0)
         return MEANINGS[word];
     const uint32_t mt = cv_reaction_number(score);
@@ -124,7 +124,8 @@ static uint32_t append_scatterings(cv_table_builder *builder, const cv_nuclear_r
 }
 
 /* Give the entry a row of words that finds it in each medium. For a score per atom, a medium that
- * lacks it gets a trace, outside its composition, at the nearest temperature that there is. */
+ * lacks it, even a void, gets a trace, outside its composition, at the nearest temperature that
+ * there is. */
 static void place_in_media(cv_nuclear_loading *loading, const cv_wanted_response *wanted,
                            cv_library_entry *entry)
 {
@@ -143,10 +144,12 @@ static void place_in_media(cv_nuclear_loading *loading, const cv_wanted_response
              i++)
             if (data->nuclides[data->ingredients[i].nuclide].species == entry->species)
                 found = i;
-        if (found == CV_ABSENT && composition.count && !wanted->response.multiplies_density) {
-            const cv_ingredient trace = {
-                .nuclide = cv_load_nuclide(loading, wanted->tally->nuclides_node, entry,
-                                           description->media[m].temperature, INFINITY)};
+        if (found == CV_ABSENT && !wanted->response.multiplies_density) {
+            const double kelvin = composition.count ? description->media[m].temperature
+                                                    : description->default_temperature;
+            const cv_ingredient trace = {.nuclide =
+                                             cv_load_nuclide(loading, wanted->tally->nuclides_node,
+                                                             entry, kelvin, INFINITY)};
             found = CV_APPEND(builder, ingredients, &trace, 1);
         }
         ((uint32_t *)builder->words.items)[entry->ingredients + m] = found;
