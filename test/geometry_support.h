@@ -362,7 +362,7 @@ static inline model *random_model(uint64_t seed, double size, bool is_sound)
                                 : seed % 3 == 1
                                     ? below(with(m, CV_VACUUM, sphere(m, cv_xyz_of(0, 0, 0), size)))
                                     : hexagon(m, 0, 0, size, CV_VACUUM);
-    for (uint32_t u = 0; u < RANDOM_UNIVERSES; u++, size *= 0.7) {
+    for (uint32_t u = 0; u < RANDOM_UNIVERSES; u++) {
         const size_t first = m->csg.surface_count, cells = 1 + next_below(&m->draws, 6);
         for (uint32_t s = next_below(&m->draws, 14); s < 14; s++)
             random_surface(m, size);
@@ -374,6 +374,7 @@ static inline model *random_model(uint64_t seed, double size, bool is_sound)
             if (is_sound || next_below(&m->draws, 2))
                 left = ALL(m, left, outside(m, own));
         }
+        size *= 0.7;
     }
     finished(m);
     return m;

@@ -33,7 +33,7 @@ typedef struct {
 
 typedef struct {
     cv_workshop *shop;
-    cv_catalogue forms, terms;
+    cv_numbering forms, terms;
     cv_indices stack;
     cv_box box; /* what is assumed */
     cv_claim given;

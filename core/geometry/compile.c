@@ -6,6 +6,7 @@
 
 #include "core/geometry/draft.h"
 #include "core/geometry/partition.h"
+#include "core/geometry/view.h"
 #include "core/geometry/walls.h"
 
 #define SLACK 1e-8 /* cm */
@@ -38,8 +39,8 @@ typedef struct {
     cv_outline outline;
     cv_draft draft;
     universe_plan *plans;
-    cv_catalogue regions, nestings;
-    cv_catalogue copies; /* the link for a universe that is not counted, by its nesting */
+    cv_numbering regions, nestings;
+    cv_numbering copies; /* the link for a universe that is not counted, by its nesting */
     cv_indices links;    /* a stack */
     cv_geometry geometry;
 } compiler;
@@ -268,7 +269,7 @@ static void compile(cv_workshop *shop, void *argument)
         walls.list[place].gate = edges[1 + place - walls.first_gate];
     c->geometry.boundaries = (cv_boundaries){walls.list, walls.count, cv_xyz_from(walls.box.low),
                                              cv_xyz_from(walls.box.high)};
-    const cv_box view = cv_outline_view(&c->outline);
+    const cv_box view = cv_view_of(&c->outline);
     c->geometry.view_low = cv_xyz_from(view.low);
     c->geometry.view_high = cv_xyz_from(view.high);
     c->geometry.low = cv_xyz_from(c->outline.box.low);

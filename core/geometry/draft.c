@@ -149,32 +149,31 @@ static double margin_of(const cv_quadric *surface, cv_xyz extent)
     return surface->gradient * (CV_OVERSHOOT + cv_blur(surface, extent));
 }
 
+static const cv_quadric *surface_tested(const layout *l, uint32_t node)
+{
+    return &cv_term_of(l->draft->claims, *(const cv_claim *)cv_key(&l->draft->nodes, node))
+                ->surface;
+}
+
 /* A stage has one line for its margin, which must cover each level's. That of a sphere or cylinder
- * grows as the root of its level, so take the tangent at the geometric mean. */
+ * grows as the root of its level, so the slope is the tangent's at the geometric mean. */
 static cv_walk_stage test_stage(const layout *l, const uint32_t *nodes, size_t count, cv_xyz extent)
 {
-    const cv_quadric *highest = view(l->draft, nodes[0]).surface, *last = NULL;
-    double least = CV_FAR;
+    const cv_quadric *highest = surface_tested(l, nodes[0]);
+    double least = CV_FAR, margin = 0, slope = 0;
     for (size_t i = 0; i < count; i++) {
-        const cv_quadric *surface = view(l->draft, nodes[i]).surface;
+        const cv_quadric *surface = surface_tested(l, nodes[i]);
         highest = fabs(surface->level) > fabs(highest->level) ? surface : highest;
         least = cv_min(least, fabs(surface->level));
     }
     const double most = fabs(highest->level);
-    const double growth = highest->radius > 0 && least < most
-                              ? margin_of(highest, extent) / (2 * sqrt(most * sqrt(least * most)))
-                              : 0;
-    cv_walk_stage stage = {highest->kind, .shape.test = {*highest->form, 0, cv_min(growth, 1e-3)}};
+    if (highest->radius > 0 && least > 0 && least < most)
+        slope = margin_of(highest, extent) / (2 * sqrt(most * sqrt(least * most)));
     for (size_t i = 0; i < count; i++) {
-        const cv_quadric *surface = view(l->draft, nodes[i]).surface;
-        if (surface != last)
-            stage.shape.test.margin =
-                cv_max(stage.shape.test.margin,
-                       margin_of(surface, extent) -
-                           stage.shape.test.margin_per_level * fabs(surface->level));
-        last = surface;
+        const cv_quadric *surface = surface_tested(l, nodes[i]);
+        margin = cv_max(margin, margin_of(surface, extent) - slope * fabs(surface->level));
     }
-    return stage;
+    return (cv_walk_stage){highest->kind, .shape.test = {*highest->form, margin, slope}};
 }
 
 static const cv_walk_stage *write_stages(const layout *l, cv_xyz extent)

@@ -16,10 +16,10 @@ typedef uint32_t cv_link;
 
 typedef struct {
     cv_claims *claims;
-    cv_catalogue shapes; /* each a cv_walk_stage. They are numbered after the claims' forms. */
+    cv_numbering shapes; /* each a cv_walk_stage. They are numbered after the claims' forms. */
     /* The key of a node is its head and then its links. A head is a surface's inside, which is
      * even, or twice the number of a shape plus 1. A node links only to earlier ones. */
-    cv_catalogue nodes;
+    cv_numbering nodes;
 } cv_draft;
 
 cv_link cv_draft_test(cv_draft *draft, cv_claim inside, cv_link within, cv_link beyond);

@@ -34,9 +34,6 @@ cv_outline cv_outline_of(cv_workshop *shop, const cv_csg *csg);
 /* Fill in `reach`, from the root's. */
 void cv_outline_reach(cv_outline *outline, cv_box root);
 
-/* Its box made finite. */
-cv_box cv_outline_view(const cv_outline *outline);
-
 /* Whether the cell's fill is a universe in the cell's own frame. */
 bool cv_fills_in_place(const cv_cell *cell);
 

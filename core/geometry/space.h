@@ -140,7 +140,7 @@ CV_KERNEL double cv_distance_to_close(cv_parabola f, cv_form_kind kind, double s
         return b < 0 ? cv_min(gap / (-2 * b), CV_FAR) : CV_FAR;
     const double discriminant = b * b - a * gap, sum = sqrt(fabs(discriminant)) + fabs(b);
     const double above = b < 0 ? gap : sum, below = b < 0 ? sum : -a;
-    return (discriminant >= 0) & (below > 0) ? cv_min(above / below, CV_FAR) : CV_FAR;
+    return ((discriminant >= 0) & (below > 0)) ? cv_min(above / below, CV_FAR) : CV_FAR;
 }
 
 #endif

@@ -131,7 +131,7 @@ CV_KERNEL double cv_tile_index(double position, double last, double slack)
 {
     const double pulled_in = position - copysign(slack, position - 0.5 * last);
     const double nearest = cv_nearest(position);
-    return (nearest < 0) | (nearest > last) ? cv_nearest(pulled_in) : nearest;
+    return ((nearest < 0) | (nearest > last)) ? cv_nearest(pulled_in) : nearest;
 }
 
 CV_KERNEL void cv_enter_tile(const cv_graph *graph, const cv_tiling *tiling, cv_xyz tile,

@@ -77,12 +77,12 @@ void cv_append(cv_workshop *shop, cv_indices *list, uint32_t item)
 }
 
 /* There are two slots for each record. A slot holds a number plus one, or 0. */
-static size_t slot_at(const cv_catalogue *catalogue, size_t position)
+static size_t slot_at(const cv_numbering *numbering, size_t position)
 {
-    return position & (2 * catalogue->capacity - 1);
+    return position & (2 * numbering->capacity - 1);
 }
 
-static void enlarge(cv_workshop *shop, cv_catalogue *c)
+static void enlarge(cv_workshop *shop, cv_numbering *c)
 {
     c->records = cv_grown(shop, c->records, &c->capacity, sizeof *c->records);
     c->slots = cv_scratch(shop, 2 * c->capacity, sizeof *c->slots);
@@ -94,23 +94,23 @@ static void enlarge(cv_workshop *shop, cv_catalogue *c)
     }
 }
 
-uint32_t cv_number_of(cv_workshop *shop, cv_catalogue *catalogue, const void *key, size_t size)
+uint32_t cv_number_of(cv_workshop *shop, cv_numbering *numbering, const void *key, size_t size)
 {
-    if (catalogue->count == catalogue->capacity)
-        enlarge(shop, catalogue);
+    if (numbering->count == numbering->capacity)
+        enlarge(shop, numbering);
     const uint64_t wide = cv_hash(CV_EMPTY_HASH, key, size);
     const uint32_t hash = (uint32_t)(wide ^ wide >> 32);
-    size_t slot = slot_at(catalogue, hash);
-    for (; catalogue->slots[slot]; slot = slot_at(catalogue, slot + 1)) {
-        const uint32_t number = catalogue->slots[slot] - 1;
-        const struct cv_record *record = &catalogue->records[number];
+    size_t slot = slot_at(numbering, hash);
+    for (; numbering->slots[slot]; slot = slot_at(numbering, slot + 1)) {
+        const uint32_t number = numbering->slots[slot] - 1;
+        const struct cv_record *record = &numbering->records[number];
         if (record->hash == hash && record->key_size == size &&
-            memcmp(cv_key(catalogue, number), key, size) == 0)
+            memcmp(cv_key(numbering, number), key, size) == 0)
             return number;
     }
-    char *note = cv_scratch(shop, 1, catalogue->note_size + size);
-    memcpy(note + catalogue->note_size, key, size);
-    catalogue->records[catalogue->count++] = (struct cv_record){note, (uint32_t)size, hash};
-    catalogue->slots[slot] = (uint32_t)catalogue->count;
-    return catalogue->slots[slot] - 1;
+    char *note = cv_scratch(shop, 1, numbering->note_size + size);
+    memcpy(note + numbering->note_size, key, size);
+    numbering->records[numbering->count++] = (struct cv_record){note, (uint32_t)size, hash};
+    numbering->slots[slot] = (uint32_t)numbering->count;
+    return numbering->slots[slot] - 1;
 }

@@ -50,19 +50,19 @@ typedef struct {
     } * records;
     uint32_t *slots;
     size_t count, capacity;
-} cv_catalogue;
+} cv_numbering;
 
 /* The key's number. It is new if that equals the count before the call. */
-uint32_t cv_number_of(cv_workshop *shop, cv_catalogue *catalogue, const void *key, size_t size);
+uint32_t cv_number_of(cv_workshop *shop, cv_numbering *numbering, const void *key, size_t size);
 
-static inline void *cv_note(const cv_catalogue *catalogue, size_t number)
+static inline void *cv_note(const cv_numbering *numbering, size_t number)
 {
-    return catalogue->records[number].note;
+    return numbering->records[number].note;
 }
 
-static inline const void *cv_key(const cv_catalogue *catalogue, size_t number)
+static inline const void *cv_key(const cv_numbering *numbering, size_t number)
 {
-    return (const char *)cv_note(catalogue, number) + catalogue->note_size;
+    return (const char *)cv_note(numbering, number) + numbering->note_size;
 }
 
 #endif
