@@ -60,7 +60,7 @@ static double next_normal(uint64_t *draws)
 /* Each value is white noise of variance 1, and a slow part of its own, of variance `slow`. */
 static void fill_run(run *r, double slow, double rho, uint64_t *draws)
 {
-    double modes[MOST_VALUES];
+    double modes[MOST_VALUES] = {0};
     for (uint64_t b = 0; b < r->problem.settings.batches; b++) {
         for (size_t i = 0; i < r->problem.bins; i++) {
             modes[i] =

@@ -1,49 +1,18 @@
 """The pictures hold the right numbers, for results of every shape."""
 
-import subprocess
-import sys
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 from matplotlib import pyplot
-from matplotlib.collections import QuadMesh
-from python_support import ENVIRONMENT, convoy, small_run, small_sweep
+from plot_support import cells, convoy_plot, curves, panels, without_windows  # noqa: F401
+from python_support import convoy, small_run, small_sweep
 from support import CASE_1A
 
 pytestmark = pytest.mark.uninstrumented
 
 TOTAL = "materials.0.total"
-
-
-@pytest.fixture(autouse=True)
-def without_windows():
-    pyplot.switch_backend("agg")
-    yield
-    pyplot.close("all")
-
-
-def panels(result, *names, **choices):
-    figure = result.plot(*names, **choices)
-    figure.draw_without_rendering()
-    return [axes for axes in figure.axes if axes.get_label() != "<colorbar>"]
-
-
-def curves(axes):
-    return {bars.get_label(): bars.lines[0].get_xydata() for bars in axes.containers}
-
-
-def cells(axes):
-    (mesh,) = axes.findobj(QuadMesh)
-    return np.asarray(mesh.get_array()).reshape(len(mesh.get_coordinates()) - 1, -1)
-
-
-def convoy_plot(*arguments, status=0):
-    command = [sys.executable, "-m", "convoy.plot_command", *arguments]
-    done = subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True)
-    assert done.returncode == status, done.stderr
-    return done.stdout + done.stderr
 
 
 def test_a_run_shows_its_flux_with_a_band_of_one_error():

@@ -87,6 +87,15 @@ class ComparePlan(Structure):
     )
 
 
+class SlicePlan(Structure):
+    _fields_ = (
+        ("axis", c_char_p),
+        ("position", POINTER(c_double)),
+        ("extent", POINTER(c_double)),
+        ("pixels", c_uint32),
+    )
+
+
 class Array(Structure):
     _fields_ = (
         ("name", c_char_p),
@@ -115,11 +124,14 @@ FALLIBLE: dict[str, list[Any]] = {
     "convoy_run": [c_void_p, POINTER(Options), Out],
     "convoy_sweep": [c_void_p, POINTER(SweepPlan), POINTER(Options), Out],
     "convoy_compare": [c_void_p, POINTER(ComparePlan), POINTER(Options), Out],
+    "convoy_slice": [c_void_p, POINTER(SlicePlan), Out],
     "convoy_info": [Out],
     "convoy_result_print": [c_void_p, c_void_p],
     "convoy_check_output": [c_char_p],
     "convoy_result_save": [c_void_p, c_char_p],
     "convoy_result_save_csv": [c_void_p, c_char_p],
+    "convoy_result_save_statepoint": [c_void_p, c_char_p],
+    "convoy_result_save_new_statepoint": [c_void_p, Out],
     "convoy_result_load": [c_char_p, Out],
 }
 

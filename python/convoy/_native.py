@@ -91,6 +91,15 @@ class NativeResult:
         with hdf5_lock:
             call(library.convoy_result_save, self.handle, encode_path(path))
 
+    def save_statepoint(self, path: PathLike | None) -> Path:
+        with hdf5_lock:
+            if path is not None:
+                call(library.convoy_result_save_statepoint, self.handle, encode_path(path))
+                return Path(path)
+            name = c_void_p()
+            call(library.convoy_result_save_new_statepoint, self.handle, byref(name))
+            return Path(take_text(name))
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the HDF5 file, so it comes back whole, and in every later release."""
         with tempfile.TemporaryDirectory() as folder:

@@ -1,13 +1,13 @@
-"""The C plans of a sweep and a comparison, from Python values. ctypes keeps their parts alive."""
+"""The C plans of sweeps, comparisons and slices, from Python. ctypes keeps their parts alive."""
 
 import operator
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from ctypes import c_char_p
+from ctypes import c_char_p, c_double
 from typing import Any
 
 from ._input import as_yaml, plain
-from ._library import ComparePlan, Parameter, PathLike, SweepPlan, encode, encode_path
+from ._library import ComparePlan, Parameter, PathLike, SlicePlan, SweepPlan, encode, encode_path
 from .errors import InputError
 
 
@@ -78,3 +78,21 @@ def compare_plan(baseline: Any, repeats: int | None, profile: bool, **lists: Any
             if values is not None
         },
     )
+
+
+def slice_plan(
+    positions: Mapping[str, float | None], extent: Sequence[float] | None, pixels: int
+) -> SlicePlan:
+    given = {axis: position for axis, position in positions.items() if position is not None}
+    if len(given) > 1 or any(isinstance(position, str) for position in given.values()):
+        raise InputError("a slice takes a number for just one of x, y and z")
+    if extent is not None and len(extent) != 4:
+        raise InputError("an extent is four numbers: left, right, bottom and top")
+    if pixels < 1:
+        raise InputError("a slice needs at least one pixel")
+    plan = SlicePlan(pixels=min(pixels, 2**32 - 1))
+    for axis, position in given.items():
+        plan.axis, plan.position = encode(axis), (c_double * 1)(position)
+    if extent is not None:
+        plan.extent = (c_double * 4)(*extent)
+    return plan

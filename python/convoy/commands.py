@@ -1,7 +1,7 @@
 """The commands of the command line, as functions. docs/python.md is their manual."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from ctypes import byref, c_void_p
 from typing import Any
 
@@ -9,7 +9,7 @@ from ._input import Problem, opened
 from ._job import check_output, options_of, perform
 from ._library import PathLike, call, library, take_text
 from ._native import NativeResult, read
-from ._plans import compare_plan, sweep_plan
+from ._plans import compare_plan, slice_plan, sweep_plan
 from ._watch import Progress
 from .result import Result
 
@@ -113,6 +113,28 @@ def compare(
     check_output(output, problem)
     with opened(problem, keys, set) as handle:
         return perform(library.convoy_compare, (handle, plan), options, progress, output)
+
+
+def geometry(
+    problem: Problem,
+    *,
+    x: float | None = None,
+    y: float | None = None,
+    z: float | None = None,
+    extent: Sequence[float] | None = None,
+    pixels: int = 800,
+    set: Mapping[str, Any] | None = None,
+) -> Result:
+    """The `material` and `cell` at each pixel of a plane through an OpenMC model, ready to plot().
+
+    Give one of x, y and z, or none for the middle. `extent` is (left, right, bottom, top) in cm,
+    and `pixels` counts those of the longer side.
+    """
+    plan = slice_plan({"x": x, "y": y, "z": z}, extent, pixels)
+    result = c_void_p()
+    with opened(problem, set) as handle:
+        call(library.convoy_slice, handle, plan, byref(result))
+    return Result(NativeResult(result))
 
 
 def load(path: PathLike) -> Result:

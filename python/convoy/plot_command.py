@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from . import ConvoyError, __version__, load
+from . import ConvoyError, __version__, geometry, load
 
 
 def assignment(text: str) -> tuple[str, object]:
@@ -21,25 +21,36 @@ def assignment(text: str) -> tuple[str, object]:
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="convoy-plot", description="Draw the result of a run, a sweep or a comparison."
+        prog="convoy-plot", description="Draw a stored result, or the geometry of an OpenMC model."
     )
     add = parser.add_argument
-    add("file", metavar="FILE.h5", type=Path)
+    add("file", metavar="FILE", type=Path, help="a result, FILE.h5; or a model's folder or file")
     add("names", metavar="NAME", nargs="*", default=[], help="what to draw; by default, what fits")
     add("-o", "--output", metavar="PICTURE", help="a .png, .svg or .pdf; by default, FILE.png")
     add("--show", action="store_true", help="open a window, and save only if -o is given")
     add("--at", metavar="KEY=VALUE", type=assignment, action="append", help="fix a coordinate")
     add("--style", choices=["curves", "map"], help="how to draw a result of two dimensions")
+    sides = ("LEFT", "RIGHT", "BOTTOM", "TOP")
+    add("--extent", metavar=sides, nargs=4, type=float, help="of a model's slice, in cm")
     add("--dpi", type=float, default=150, help="dots per inch; by default, 150")
     add("--version", action="version", version=f"%(prog)s {__version__}")
     return parser.parse_intermixed_args()
 
 
 def plot(arguments: argparse.Namespace) -> None:
-    result = load(arguments.file)
-    figure = result.plot(*arguments.names, at=dict(arguments.at or ()), style=arguments.style)
+    file, at = arguments.file, dict(arguments.at or ())
+    beside = file.with_suffix(".png") if file.name else file
+    if file.is_dir() or file.suffix.lower() in (".xml", ".yaml", ".yml", ".json"):
+        plane = {axis: at.pop(axis) for axis in "xyz" if axis in at}
+        result = geometry(file, extent=arguments.extent, **plane)
+        beside = Path(f"{file.resolve().name if file.is_dir() else file.stem}-geometry.png")
+    elif arguments.extent:
+        raise ValueError("--extent is for a model's folder or file, and not for a result")
+    else:
+        result = load(file)
+    figure = result.plot(*arguments.names, at=at, style=arguments.style)
     if arguments.output or not arguments.show:
-        path = Path(arguments.output or arguments.file.with_suffix(".png"))
+        path = Path(arguments.output or beside)
         path = path if path.suffix else path.with_suffix(".png")
         figure.savefig(path, dpi=arguments.dpi)
         print(f"Saved {path}")

@@ -43,7 +43,8 @@ class Quantity:
 
     @property
     def units(self) -> str:
-        return self.means.units
+        by_score = self.axes.get("score_units")
+        return str(by_score.values) if by_score and not by_score.dims else self.means.units
 
     @property
     def description(self) -> str:
@@ -73,7 +74,8 @@ class Quantity:
         )
 
     def sel(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> "Quantity":
-        """Select by the values of coordinates, as in sel(thickness=10)."""
+        """Select by the values of coordinates, as in sel(thickness=10). Along a tally's mesh or
+        energies, any value inside a bin selects it."""
         return self.isel(self.positions({**(values or {}), **named}))
 
     def positions(self, wanted: Mapping[str, Any]) -> dict[str, int]:
@@ -84,7 +86,9 @@ class Quantity:
             if name not in lines:
                 raise KeyError(unknown(f"{self.name} has no coordinate", name, lines))
             (dim,) = lines[name].dims
-            matches[dim] = matching(name, lines[name].values, value) & matches.get(dim, True)
+            edges = lines.get(f"{name}_edges")
+            test = holding if edges else matching
+            matches[dim] = test(name, (edges or lines[name]).values, value) & matches.get(dim, True)
         for dim, found in matches.items():
             if found.sum() != 1:
                 raise KeyError(f"{wanted} matches {found.sum()} places along '{dim}', not one")
@@ -120,6 +124,13 @@ def matching(name: str, axis: NDArray[Any], value: Any) -> NDArray[np.bool_]:
     if not found.any():
         raise KeyError(f"{name} is never {value!r}; it is {np.array2string(axis, threshold=20)}")
     return found
+
+
+def holding(name: str, edges: NDArray[Any], value: Any) -> NDArray[np.bool_]:
+    check_single(name, value)
+    if isinstance(value, str) or not edges[0] <= value <= edges[-1]:
+        raise KeyError(f"{name} is never {value!r}; it runs from {edges[0]:g} to {edges[-1]:g}")
+    return np.asarray(np.arange(len(edges) - 1) == np.searchsorted(edges[1:-1], value, "right"))
 
 
 class Difference(NamedTuple):

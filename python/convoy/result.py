@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from ._native import NativeResult
 from .dataset import Dataset
 from .errors import require, unknown
 from .quantity import Batches, Quantity
+from .tallies import shaped_tally
 
 if TYPE_CHECKING:
     import pandas
@@ -62,12 +64,24 @@ class Result:
         data = self.datasets
         means, histories = data.get(f"{name}_batches"), data.get("batch_histories")
         seed = data.get("point_seed", Dataset(np.array(self.attrs.get("seed", -1))))
+        if "generation" in data:  # correlated batches cannot give the error of a difference
+            seed = Dataset(np.array(np.nan))
         batches = Batches(means, histories, seed) if means and histories else None
         return Quantity(name, data[name], data[f"{name}_stderr"], self.axes_of(name), batches)
+
+    def tally(self, key: int | str) -> Quantity:
+        """A tally of an OpenMC model, by ID or name, with a dimension for each of its filters (for
+        a mesh, each axis), for its nuclides if it names any, and for its scores."""
+        return shaped_tally(self, key)
 
     def save(self, path: PathLike) -> None:
         """Write the HDF5 file that the command line would, replacing any file there."""
         self._native.save(path)
+
+    def save_statepoint(self, path: PathLike | None = None) -> Path:
+        """Write a file that openmc.StatePoint opens, and return its path. By default that is
+        statepoint.BATCHES.h5, numbered if it exists; a file at a given path is replaced."""
+        return self._native.save_statepoint(path)
 
     def save_csv(self, path: PathLike) -> None:
         """Write a row for each point of a sweep, or each case of a comparison."""

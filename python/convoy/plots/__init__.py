@@ -12,6 +12,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from ..errors import unknown
 from ..result import Result
 from .labels import Panel, literal
+from .neutronics import neutronics_panels
 from .quantities import quantity_panels
 from .speeds import narrowed, speed_panels
 from .stages import stage_panels
@@ -38,7 +39,7 @@ def heading(result: Result, columns: int) -> str:
 
 def share_legend(figure: Figure, columns: int) -> None:
     """A legend that is long, or that serves several panels, goes below them all."""
-    owners = [axes for axes in figure.axes if axes.get_legend()]
+    owners = [axes for axes in figure.axes if axes.get_legend() and not axes.images]
     entries = [axes.get_legend_handles_labels() for axes in owners]
     handles, labels = max(entries, key=lambda entry: len(entry[1]), default=([], []))
     if any(set(others) - set(labels) for _, others in entries):
@@ -52,21 +53,31 @@ def share_legend(figure: Figure, columns: int) -> None:
             legend.remove()
 
 
-def draw(result: Result, names: Sequence[str], at: Mapping[str, Any], style: str | None) -> Figure:
-    if style not in (None, "curves", "map"):
-        raise ValueError(f"style is {style!r}, but must be 'curves' or 'map'")
+def choose_panels(
+    result: Result, names: Sequence[str], at: Mapping[str, Any], style: str | None
+) -> tuple[list[Panel], int]:
+    """The panels, and how many go across the page if that matters; or else 0."""
+    if result.attrs.get("problem") == "neutronics" and result.attrs["kind"] != "compare":
+        return neutronics_panels(result, names, at, style)[: None if names else MOST_PANELS], 0
     if result.attrs.get("kind") == "compare":
         result, at = narrowed(result, at), {}
     offered = quantity_panels(result, at, style) | speed_panels(result) | stage_panels(result)
     for name in set(names) - offered.keys():
         raise KeyError(unknown("this result has no picture", name, offered))
     panels = [panel for name in names or fitting_names(result, offered) for panel in offered[name]]
+    if "speedup" in offered and len(panels) > 1:  # a row for each baseline
+        return panels, max(2, len(offered["speedup"]) // len(result["baseline"]))
+    return panels, 0
+
+
+def draw(result: Result, names: Sequence[str], at: Mapping[str, Any], style: str | None) -> Figure:
+    if style not in (None, "curves", "map"):
+        raise ValueError(f"style is {style!r}, but must be 'curves' or 'map'")
+    panels, columns = choose_panels(result, names, at, style)
     if not panels:
         raise ValueError("this result has nothing to draw yet")
 
-    columns = 2 if len(panels) == 4 else min(len(panels), 3)
-    if "speedup" in offered and len(panels) > 1:  # a row for each baseline
-        columns = max(2, len(offered["speedup"]) // len(result["baseline"]))
+    columns = columns or (2 if len(panels) == 4 else min(len(panels), 3))
     rows = math.ceil(len(panels) / columns)
     size = (PANEL_INCHES[0] * columns, PANEL_INCHES[1] * rows + 0.6)
     with pyplot.rc_context({"axes.titlesize": "medium", "legend.fontsize": "small"}):

@@ -48,7 +48,9 @@ def place(quantity: Quantity, positions: Mapping[str, int]) -> str:
     parts = []
     for dim, index in positions.items():
         for name in coordinates_along(quantity, dim)[:3] or [dim]:
-            parts.append(f"{literal(name)} = {literal(quantity.axes[name].values[index])}")
+            edges = quantity.axes.get(f"{name}_edges")
+            ends = edges.values[index : index + 2] if edges else [quantity.axes[name].values[index]]
+            parts.append(f"{literal(name)} = {' to '.join(map(literal, ends))}")
     return ", ".join(parts)
 
 
@@ -60,7 +62,7 @@ def axis_of(result: Result, quantity: Quantity, dim: str, fixed: Mapping[str, in
     names = coordinates_along(quantity, dim) or [dim]
     data = quantity.axes[names[0]]
     values, label = data.values, with_units(names[0], data.units)
-    edges = result.datasets.get(f"{names[0]}_edges")
+    edges = quantity.axes.get(f"{names[0]}_edges") or result.datasets.get(f"{names[0]}_edges")
     if edges:  # a point with fewer bins than others is padded with NaN
         return Axis(label, values, edges=edges.take(fixed).values)
     is_index = np.array_equal(values, np.arange(len(values))) and len(values) <= MOST_NAMED_TICKS
@@ -159,9 +161,13 @@ def ranked_dims(result: Result, quantity: Quantity) -> list[str]:
 
 
 def draw_quantity(
-    result: Result, name: str, at: Mapping[str, Any], style: str | None, axes: Axes
+    result: Result,
+    whole: Quantity,
+    at: Mapping[str, Any],
+    style: str | None,
+    axes: Axes,
+    heading: str = "",
 ) -> None:
-    whole = result.results[name]
     fixed = whole.positions({key: value for key, value in at.items() if key in whole.axes})
     sizes = whole.means.sizes
     dims = [dim for dim in ranked_dims(result, whole) if dim not in fixed]
@@ -173,8 +179,8 @@ def draw_quantity(
         dim = dims.pop()
         fixed[dim] = sizes[dim] // 2
     quantity = whole.isel(fixed)
-    label = with_units(name, quantity.units)
-    title = literal(textwrap.fill(quantity.description, 50))
+    label = with_units(whole.name, quantity.units)
+    title = heading or literal(textwrap.fill(quantity.description, 50))
     if fixed:
         title += "\n" + textwrap.fill(f"at {place(whole, fixed)}", 50)
 
@@ -198,4 +204,7 @@ def quantity_panels(
     known = {name: None for quantity in result.results.values() for name in quantity.axes}
     for key in at.keys() - known:
         raise KeyError(unknown("this result has no coordinate", key, known))
-    return {name: [partial(draw_quantity, result, name, at, style)] for name in result.results}
+    return {
+        name: [partial(draw_quantity, result, quantity, at, style)]
+        for name, quantity in result.results.items()
+    }
