@@ -7,6 +7,7 @@ enum {
      * use up CV_MAX_SOURCE_TRIES is nil. */
     TRIAL_PASSES = 4,
     TRIAL_TRIES = 1 << 17,
+    POINT_TRIES = 1 << 8, /* each probes all round the point */
     GAP_SEARCH = 1 << 12, /* points at which to look for a gap under a source */
     MOST_SEARCHED = 16    /* sources */
 };
@@ -128,13 +129,25 @@ static void check_energies(cv_reader *reader, const cv_piece_pool *pool,
     }
 }
 
+static bool is_one_point(const cv_sources *sources, const cv_source *source)
+{
+    bool is_point = true;
+    for (int axis = 0; axis < 3; axis++) {
+        const cv_source_piece *piece = &sources->pieces[source->position[axis].first];
+        is_point &= source->position[axis].count == 1 && piece->low == piece->high;
+    }
+    return is_point;
+}
+
 /* Trials draw from a stream of their own, so that the run's seed has no say in them. */
 static bool passes_trial(const cv_sources *sources, const cv_source *source,
                          const cv_geometry *geometry)
 {
     cv_stream stream = {0};
     int passes = 0;
-    for (int tries = 0; tries < TRIAL_TRIES && passes < TRIAL_PASSES; tries++) {
+    const bool is_point = geometry && is_one_point(sources, source);
+    for (int tries = 0; tries < (is_point ? POINT_TRIES : TRIAL_TRIES) && passes < TRIAL_PASSES;
+         tries++) {
         cv_source_particle particle = {.u = cv_source_direction(sources, source, &stream)};
         passes += geometry ? cv_try_position(sources, source, &geometry->graph,
                                              &geometry->boundaries, &particle, &stream)
