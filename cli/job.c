@@ -60,7 +60,7 @@ static convoy_status refuse_input_as_output(const char *path, convoy_error *erro
 /* A model is several files, and the command line names at most one of them. */
 static convoy_status protect_model(const cli_job *job, convoy_error *error)
 {
-    static const char *const flags[] = {"output", "csv", "statepoint"};
+    static const char *const flags[] = {"output", "csv"};
     for (size_t i = 0; i < sizeof flags / sizeof flags[0]; i++) {
         const char *path = cli_value(job->arguments, flags[i]);
         if (path && cv_model_uses_file(job->input, path))
