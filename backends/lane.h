@@ -57,7 +57,9 @@ CV_KERNEL bool has_trait(int kind, int trait)
 CV_EVENTS(CV_CHECK_TRAITS)
 
 #define CV_KIND_IF_STAGED(kind, function, pass, traits) | ((traits)&CV_STAGED ? CV_KIND(kind) : 0)
-#define STAGED_KINDS (0U CV_EVENTS(CV_KIND_IF_STAGED))
+enum {
+    STAGED_KINDS = 0U CV_EVENTS(CV_KIND_IF_STAGED)
+};
 
 CV_KERNEL cv_step empty_step(uint64_t seed)
 {

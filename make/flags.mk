@@ -25,11 +25,16 @@ TARGETS := portable $(if $(IS_X86),avx2 avx512)
 TARGET_FLAGS.avx2 := -mavx2 -mbmi2
 TARGET_FLAGS.avx512 := $(TARGET_FLAGS.avx2) -mavx512f -mavx512dq -mavx512vl -mavx512bw \
 	-mtune=icelake-server -mprefer-vector-width=512
+# Separate loads are twice as fast as a gather instruction on AMD's processors, and on those of
+# Intel's that guard against Gather Data Sampling. gcc can be told so from version 12 on.
+NO_GATHERS := -mtune-ctrl=^use_gather,^use_gather_2parts,^use_gather_4parts
+NO_GATHERS := $(shell $(CC) $(NO_GATHERS) -S -x c /dev/null -o /dev/null 2>/dev/null && echo $(NO_GATHERS))
 # gcc's passes that move work under branches would undo the selects that make a loop vectorise.
 VECTOR_FLAGS := $(if $(SANITIZE),,-O3) \
 	$(if $(IS_CLANG),,-fno-tree-pre -fno-thread-jumps -fno-tree-sink -fno-split-paths)
 # With only 16 vector registers, scheduling before they are allocated saves spills.
-VECTOR_FLAGS.avx2 := -mtune=skylake $(if $(IS_CLANG),,-fschedule-insns -fsched-pressure)
+VECTOR_FLAGS.avx512 := $(NO_GATHERS)
+VECTOR_FLAGS.avx2 := -mtune=skylake $(NO_GATHERS) $(if $(IS_CLANG),,-fschedule-insns -fsched-pressure)
 vector_report = $(if $(IS_CLANG),-fsave-optimization-record -foptimization-record-passes=loop-vectorize \
 	-foptimization-record-file=$(1),-fopt-info-vec-all=$(1))
 

@@ -27,8 +27,9 @@ $(BUILD)/%.o: %.c $(BUILD)/flags
 	$(call say,CC)
 	$(Q)$(CC) $(ALL_CFLAGS) -c $< -o $@
 
-# The stem is SET.TARGET.
-cpu_instance = $(TARGET_FLAGS$(suffix $*)) $(call kernel_set,$(basename $*),$(subst .,,$(suffix $*)))
+# The stem is SET.TARGET. Tracking variables for a debugger would double the time that these take.
+LINES_ONLY := $(if $(filter -g,$(CFLAGS)),-g1)
+cpu_instance = $(LINES_ONLY) $(TARGET_FLAGS$(suffix $*)) $(call kernel_set,$(basename $*),$(subst .,,$(suffix $*)))
 
 $(BUILD)/vector_loops/%.o: backends/cpu/vector_loops.c $(BUILD)/flags
 	$(call say,CC)

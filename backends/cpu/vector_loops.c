@@ -79,9 +79,6 @@ CV_KERNEL void sweep_tile(uint32_t kinds, bool all_wait, const cv_launch *launch
         }
     }
     CV_EVENTS(FINISH_TILE)
-    if (kinds & STAGED_KINDS)
-        sweep_program(__builtin_ctz((kinds & STAGED_KINDS) | 1U << 31), launch, notes,
-                      n COLUMN_ARGUMENTS);
 }
 
 CV_KERNEL bool all_wait_for(int kind, const uint32_t *events, size_t n)
@@ -92,9 +89,10 @@ CV_KERNEL bool all_wait_for(int kind, const uint32_t *events, size_t n)
     return !differences;
 }
 
-/* A pass of one event that every lane waits for, which is the usual case, needs no masks. */
+/* A pass of one event that every lane waits for, which is the usual case, needs no masks. The loop
+ * is a function apart from the stages, or a compiler would forget that columns do not overlap. */
 #define DEFINE_SWEEP(name, kinds)                                                             \
-    __attribute__((noinline, unused)) static void name(                                       \
+    __attribute__((noinline, unused)) static void name##_lanes(                               \
         const cv_launch *launch, tile_notes *restrict notes, size_t length COLUMN_PARAMETERS) \
     {                                                                                         \
         if (__builtin_popcount(kinds) == 1 &&                                                 \
@@ -102,6 +100,14 @@ CV_KERNEL bool all_wait_for(int kind, const uint32_t *events, size_t n)
             sweep_tile(kinds, true, launch, notes, length COLUMN_ARGUMENTS);                  \
         else                                                                                  \
             sweep_tile(kinds, false, launch, notes, length COLUMN_ARGUMENTS);                 \
+    }                                                                                         \
+    __attribute__((unused)) static void name(const cv_launch *launch, tile_notes *notes,      \
+                                             size_t length COLUMN_PARAMETERS)                 \
+    {                                                                                         \
+        name##_lanes(launch, notes, length COLUMN_ARGUMENTS);                                 \
+        if (kinds & STAGED_KINDS)                                                             \
+            sweep_program(__builtin_ctz((kinds & STAGED_KINDS) | 1U << 31), launch, notes,    \
+                          padded(length) COLUMN_ARGUMENTS);                                   \
     }
 typedef void sweep_function(const cv_launch *launch, tile_notes *notes,
                             size_t length COLUMN_PARAMETERS);
