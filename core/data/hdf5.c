@@ -78,20 +78,31 @@ cv_hdf5 cv_hdf5_child(const cv_hdf5 *group, const char *name)
     return child;
 }
 
+/* HDF5 fails alike on a path through what is absent and on damage. Only the first means no. */
+static bool is_yes(const cv_hdf5 *owner, const char *name, htri_t answer)
+{
+    bool is_damaged = answer < 0 && !strchr(name, '/');
+    if (is_damaged && owner->path.text[0])
+        QUIETLY(is_damaged = H5Lexists(owner->file, owner->path.text, H5P_DEFAULT) > 0)
+    if (is_damaged)
+        cv_hdf5_reject(owner, NULL, "is damaged, or is not a group");
+    return answer > 0;
+}
+
 bool cv_hdf5_has(const cv_hdf5 *group, const char *name)
 {
-    bool has = false;
+    htri_t has = 0;
     if (is_reading(group))
-        QUIETLY(has = H5Lexists(group->file, cv_hdf5_child(group, name).path.text, H5P_DEFAULT) > 0)
-    return has;
+        QUIETLY(has = H5Lexists(group->file, cv_hdf5_child(group, name).path.text, H5P_DEFAULT))
+    return is_yes(group, name, has);
 }
 
 bool cv_hdf5_has_attribute(const cv_hdf5 *object, const char *name)
 {
-    bool has = false;
+    htri_t has = 0;
     if (is_reading(object))
-        QUIETLY(has = H5Aexists_by_name(object->file, path_of(object), name, H5P_DEFAULT) > 0)
-    return has;
+        QUIETLY(has = H5Aexists_by_name(object->file, path_of(object), name, H5P_DEFAULT))
+    return is_yes(object, name, has);
 }
 
 typedef struct {
