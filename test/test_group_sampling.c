@@ -62,8 +62,7 @@ TEST(cosines_follow_histograms_and_piecewise_linear_densities)
         const uint64_t law = (uint64_t)is_linear << 63 | (uint64_t)count << CV_LAW_START_BITS | 3;
         const cv_groups groups = {.law_start = &law, .cosines = table};
         for (int i = 0; i < GRID; i++) {
-            const double mu =
-                cv_sample_cosine(&groups, 0, 0, (i + 0.5) / GRID, next_uniform(&draws));
+            const double mu = cv_sample_cosine(&groups, 0, (i + 0.5) / GRID, next_uniform(&draws));
             assert_true(fabs(mu) <= 1);
             for (int k = 0; k <= 20; k++)
                 below[k] += mu < k / 10.0 - 1;

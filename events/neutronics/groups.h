@@ -65,12 +65,11 @@ typedef struct {
     uint64_t row_count;
 } cv_groups;
 
-/* Two loads, and no branch. Transfer 0 always exists, and the medium is not needed. A bin is spread
- * evenly. A point is spread by a triangle that reaches its neighbours, folded back at -1 and 1. */
-CV_KERNEL double cv_sample_cosine(const cv_groups *groups, uint64_t medium, uint64_t transfer,
-                                  double u_pick, double u_spread)
+/* Two loads, and no branch. Transfer 0 always exists. A bin is spread evenly. A point is spread by
+ * a triangle that reaches its neighbours, folded back at -1 and 1. */
+CV_KERNEL double cv_sample_cosine(const cv_groups *groups, uint64_t transfer, double u_pick,
+                                  double u_spread)
 {
-    (void)medium;
     const uint64_t law = groups->law_start[transfer], whole = cv_bits(0x1p52);
     const uint64_t start = law & (((uint64_t)1 << CV_LAW_START_BITS) - 1);
     const double points = cv_from_bits(law << 1 >> (CV_LAW_START_BITS + 1) | whole) - 0x1p52;

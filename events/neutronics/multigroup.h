@@ -144,7 +144,7 @@ CV_KERNEL uint64_t transfer_of(const CV_MODEL *model, const cv_particle *p)
 CV_KERNEL void deflect(const CV_MODEL *model, cv_particle *p, cv_step *step, uint64_t transfer)
 {
     const cv_uniforms u = cv_draw(p, step);
-    const double cosine = cv_sample_cosine(&model->groups, 0, transfer, u.first, u.second);
+    const double cosine = cv_sample_cosine(&model->groups, transfer, u.first, u.second);
     turn_to(p, cv_deflected(direction_of(p), cosine, cv_uniform_heading(cv_draw(p, step).first)));
     p->group = p->absorber - CV_OUTCOME_FIRST_GROUP;
     p->stage = CV_DONE;
