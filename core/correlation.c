@@ -13,19 +13,35 @@ static const double least_strength = 0.5, strength_step = 2.5;
 
 /* Before the data speak, white noise alone is this likely. */
 static const double white_prior = 0.85;
+static const double lone_mode_prior = 0.3; /* relative to that of several modes */
 
 /* An error is in doubt if it rests on fewer independent batches than this. */
 static const double least_independent = 12;
 
 enum {
+    MODES = 3,
     MOST_ROUNDS = 30
 };
 
-/* Of the sum of `length` batches, each of variance 1, with correlation rho^k at a lag of k. */
-static double sum_variance(double length, double rho)
+/* A slow part is modes of equal variance, whose memories fall fourfold from one to the next, as
+ * those of diffusion do. With single modes alone, errors on a long slab are a fifth too small. */
+typedef struct {
+    double memory;
+    int modes;
+} shape;
+
+static const shape independent = {0, 1};
+
+/* Of the sum of `length` batches of that shape, each of variance 1. */
+static double sum_variance(double length, shape s)
 {
-    const double faded = Sleef_cinz_powd1_u10purec(rho, length);
-    return (length * (1 + rho) - 2 * rho * (1 - faded) / (1 - rho)) / (1 - rho);
+    double sum = 0;
+    for (int mode = 0; mode < s.modes; mode++) {
+        const double memory = s.memory / (1 << 2 * mode), rho = memory / (1 + memory);
+        const double faded = Sleef_cinz_powd1_u10purec(rho, length);
+        sum += (length * (1 + rho) - 2 * rho * (1 - faded) / (1 - rho)) / (1 - rho);
+    }
+    return sum / s.modes;
 }
 
 /* The contrasts in a band that have `earlier` blocks before them. */
@@ -35,14 +51,15 @@ static double contrast_count(uint64_t blocks, uint64_t earlier)
     return (double)count;
 }
 
-/* The expected sum of a band's squares for such batches; with rho = 0, the number of them. */
-static double expected_squares(uint64_t batches, uint64_t block, double rho)
+/* The expected sum of a band's squares for such batches; for independent ones, the number of them.
+ */
+static double expected_squares(uint64_t batches, uint64_t block, shape s)
 {
-    const double length = (double)block, own = sum_variance(length, rho);
+    const double length = (double)block, own = sum_variance(length, s);
     double sum = 0;
     for (uint64_t earlier = 1; earlier < CV_BAND_RATIO; earlier++) {
-        const double c = (double)earlier, before = sum_variance(c * length, rho);
-        const double twice_shared = sum_variance((c + 1) * length, rho) - before - own;
+        const double c = (double)earlier, before = sum_variance(c * length, s);
+        const double twice_shared = sum_variance((c + 1) * length, s) - before - own;
         sum += contrast_count(batches / block, earlier) * cv_contrast_weight(length, c) *
                (own + before / (c * c) - twice_shared / c);
     }
@@ -50,13 +67,13 @@ static double expected_squares(uint64_t batches, uint64_t block, double rho)
 }
 
 /* White noise of variance 1, plus a slow part of variance `slow`. */
-static void add_model(cv_correlation *c, double rho, double slow, double prior)
+static void add_model(cv_correlation *c, shape s, double slow, double prior)
 {
     const size_t model = c->count++;
     double expected[CV_MAX_BANDS], log_scale = 0, contrasts = 0;
     for (uint64_t band = 0, block = 1; band < c->bands; band++, block *= CV_BAND_RATIO) {
-        const double count = expected_squares(c->batches, block, 0);
-        expected[band] = 1 + slow * expected_squares(c->batches, block, rho) / count;
+        const double count = expected_squares(c->batches, block, independent);
+        expected[band] = 1 + slow * expected_squares(c->batches, block, s) / count;
         log_scale += count * Sleef_cinz_logd1_u10purec(expected[band]);
         contrasts += count;
     }
@@ -64,20 +81,20 @@ static void add_model(cv_correlation *c, double rho, double slow, double prior)
     for (size_t band = 0; band < c->bands; band++)
         c->precision[band][model] = scale / expected[band];
     const double n = (double)c->batches;
-    c->long_run[model] = (1 + slow * sum_variance(n, rho) / n) / scale;
+    c->long_run[model] = (1 + slow * sum_variance(n, s) / n) / scale;
     c->prior[model] = prior;
     c->contrasts = (uint64_t)(contrasts + 0.5);
 }
 
 /* Strengths go on until the white part is lost even in band 0. Long memories are the less likely.
  */
-static void add_memory(cv_correlation *c, double memory)
+static void add_shape(cv_correlation *c, shape s, double prior)
 {
-    const double rho = memory / (1 + memory), n = (double)c->batches;
-    const double gain = sum_variance(n, rho) / n;
+    const double n = (double)c->batches;
+    const double gain = sum_variance(n, s) / n;
     double strength = least_strength;
     while (strength <= 4 * gain * gain && c->count < CV_MAX_MODELS) {
-        add_model(c, rho, strength / gain, 1 / sqrt(memory));
+        add_model(c, s, strength / gain, prior / s.memory);
         strength *= strength_step;
     }
 }
@@ -89,10 +106,11 @@ cv_correlation *cv_correlation_open(cv_arena *arena, uint64_t batches)
         return NULL;
     c->batches = batches;
     c->bands = cv_band_count(batches);
-    add_model(c, 0, 0, white_prior);
+    add_model(c, independent, 0, white_prior);
     double memory = (double)batches / least_runs_per_memory, total = 0;
     while (c->bands > 1 && memory >= least_memory) {
-        add_memory(c, memory);
+        add_shape(c, (shape){memory, MODES}, 1);
+        add_shape(c, (shape){memory, 1}, lone_mode_prior);
         memory /= memory_step;
     }
     for (size_t model = 1; model < c->count; model++)
@@ -178,17 +196,14 @@ static void vote(const cv_correlation *c, size_t voters, double *weights)
 static double factor_for(const cv_correlation *c, const cv_bands *bands, size_t value,
                          const double *weights)
 {
-    double variances[CV_MAX_MODELS], fits[CV_MAX_MODELS], errors[CV_MAX_MODELS];
+    double variances[CV_MAX_MODELS], fits[CV_MAX_MODELS];
     fit(c, bands, value, variances, fits);
-#pragma omp simd
-    for (size_t model = 0; model < c->count; model++)
-        errors[model] = sqrt(variances[model] * c->long_run[model]);
     double total = 0, sum = 0;
     for (size_t model = 0; model < c->count; model++) {
         total += weights[model] * fits[model];
-        sum += weights[model] * fits[model] * errors[model];
+        sum += weights[model] * fits[model] * (variances[model] * c->long_run[model]);
     }
-    return sum / (total * sqrt(variances[0]));
+    return sqrt(sum / (total * variances[0]));
 }
 
 cv_widening cv_widen_errors(const cv_correlation *correlation, const cv_bands *bands, size_t first,

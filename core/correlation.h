@@ -1,7 +1,7 @@
 /* correlation.h - widen error bars for the correlation between generations.
  *
- * A value's batches are taken to be white noise, plus perhaps a part whose memory fades
- * exponentially, as a mode of the fission source does. A few dozen such models, from weak and brief
+ * A value's batches are taken to be white noise, plus perhaps a part whose memory fades,
+ * as that of the fission source does. About a hundred such models, from weak and brief
  * to strong and lasting, each predict how the scatter divides among the bands, and how wrong the
  * plain error is. A value's correction is the mean over the models, weighted by how well each fits
  * its bands and by how common that model is among the other bins of its tally.
@@ -14,7 +14,7 @@
 #include "core/bands.h"
 
 enum {
-    CV_MAX_MODELS = 256, /* enough for CV_MAX_BATCHES */
+    CV_MAX_MODELS = 512, /* enough for CV_MAX_BATCHES */
     CV_MOST_VOTERS = 1024
 };
 

@@ -11,6 +11,8 @@ enum {
     WINDOW_GROWTH = 4
 };
 
+static const double least_drift = 4.5; /* standard deviations */
+
 double cv_entropy(const double *source, size_t bins)
 {
     double total = 0, entropy = 0;
@@ -41,9 +43,22 @@ static double scatter_of(const double *series, size_t count, size_t window, doub
     return sqrt(squares / (double)(count - window + 1));
 }
 
+/* Where a series comes back to its level, after last straying from it by more than `noise` before
+ * generation `late`. It may well have crossed the level on the way. */
+static size_t return_to(double level, double noise, const double *series, size_t late, size_t count)
+{
+    size_t end = late;
+    while (end > 0 && fabs(series[end] - level) <= noise)
+        end--;
+    const double side = series[end] - level;
+    while (end < count && (series[end] - level) * side > 0)
+        end++;
+    return end;
+}
+
 /* The last half of the active generations gives a series' level and noise. If the first active
- * ones lie far outside that noise, return the generation at which it first reaches the level;
- * otherwise 0. Wider windows find a drift that is smaller than one generation's noise. */
+ * ones lie far outside that noise, return the generation at which it settles; otherwise 0. Wider
+ * windows find a drift that is smaller than one generation's noise. */
 static size_t end_of_drift(const double *series, size_t count, size_t inactive)
 {
     const size_t late = (count - inactive) / 2;
@@ -51,13 +66,12 @@ static size_t end_of_drift(const double *series, size_t count, size_t inactive)
     for (size_t window = 1; window * (LEAST_ACTIVE / 2) <= late; window *= WINDOW_GROWTH) {
         const double offset = mean_of(series + inactive, window) - level;
         /* In standard deviations, and more of them when few windows have measured one. */
-        const double limit = 4.5 + 50 * (double)window / (double)late;
+        const double limit = least_drift + 50 * (double)window / (double)late;
         if (fabs(offset) <= limit * scatter_of(tail, late, window, level) + 1e-9 * fabs(level))
             continue;
-        size_t end = inactive + window;
-        while (end < count && (series[end] - level) * offset > 0)
-            end++;
-        return end;
+        const double noise = least_drift * scatter_of(tail, late, 1, level);
+        const size_t end = return_to(level, noise, series, count - late, count);
+        return end > inactive + window ? end : inactive + window;
     }
     return 0;
 }
@@ -74,7 +88,7 @@ static void warn_of_drift(const cv_statistics *s, size_t per_batch, convoy_resul
         return;
     /* A drift that runs into the half that set the level may go on past the end of the run. */
     const bool was_seen = end < count - (count - inactive) / 2;
-    const size_t enough = was_seen ? end + end / 4 : 2 * count;
+    const size_t enough = was_seen ? end + end / 2 : 2 * count;
     cv_phrase warning;
     snprintf(warning.text, sizeof warning.text,
              "the fission source had not converged after %" PRIu64

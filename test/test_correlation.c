@@ -7,7 +7,8 @@
 #include "core/output/result.h"
 
 enum {
-    MOST_VALUES = 400
+    MOST_VALUES = 400,
+    MOST_MODES = 5
 };
 
 /* An eigenvalue run with batches of one history, whose bins are its values. */
@@ -57,15 +58,27 @@ static double next_normal(uint64_t *draws)
     return radius * cos(2 * M_PI * next_uniform(draws));
 }
 
-/* Each value is white noise of variance 1, and a slow part of its own, of variance `slow`. */
-static void fill_run(run *r, double slow, double rho, uint64_t *draws)
+/* Mode k of diffusion has 1 / k^2 of the first one's memory, and of its variance. */
+typedef struct {
+    double variance, memory;
+    int modes;
+} slow_part;
+
+static const slow_part none = {0, 0, 0};
+
+/* Each value is white noise of variance 1, and a slow part of its own. */
+static void fill_run(run *r, slow_part slow, uint64_t *draws)
 {
-    double modes[MOST_VALUES] = {0};
+    double modes[MOST_VALUES][MOST_MODES] = {{0}};
     for (uint64_t b = 0; b < r->problem.settings.batches; b++) {
         for (size_t i = 0; i < r->problem.bins; i++) {
-            modes[i] =
-                b ? rho * modes[i] + sqrt(1 - rho * rho) * next_normal(draws) : next_normal(draws);
-            r->statistics.tally_sums[i] = 100 + next_normal(draws) + sqrt(slow) * modes[i];
+            r->statistics.tally_sums[i] = 100 + next_normal(draws);
+            for (int k = 1; k <= slow.modes; k++) {
+                const double rho = b ? slow.memory / (slow.memory + k * k) : 0;
+                double *mode = &modes[i][k - 1];
+                *mode = rho * *mode + sqrt(1 - rho * rho) * next_normal(draws);
+                r->statistics.tally_sums[i] += sqrt(slow.variance) / k * *mode;
+            }
         }
         cv_statistics_add_batch(&r->statistics);
     }
@@ -76,14 +89,14 @@ typedef struct {
     double factor, too_short;
 } coverage;
 
-static coverage measure(uint32_t values, uint64_t batches, double slow, double rho, int runs)
+static coverage measure(uint32_t values, uint64_t batches, slow_part slow, int runs)
 {
     coverage c = {0, 0, 0};
     uint64_t draws = 0;
     for (int i = 0; i < runs; i++) {
         run r;
         open_run(&r, values, 0, batches);
-        fill_run(&r, slow, rho, &draws);
+        fill_run(&r, slow, &draws);
         estimate(&r);
         for (size_t v = 0; v < values; v++)
             c.scatter += pow((r.estimates.means[v] - 100) / r.estimates.errors[v], 2) / values;
@@ -98,7 +111,7 @@ static coverage measure(uint32_t values, uint64_t batches, double slow, double r
 /* A scatter from n values has an error of 1 / sqrt(2 n): 0.025 or 0.035 here. */
 TEST(independent_batches_keep_nearly_their_plain_errors)
 {
-    const coverage alone = measure(1, 100, 0, 0, 400), many = measure(400, 100, 0, 0, 2);
+    const coverage alone = measure(1, 100, none, 400), many = measure(400, 100, none, 2);
     assert_close(alone.scatter, 1, 0.15);
     assert_close(alone.factor, 1.04, 0.04);
     assert_close(alone.too_short, 0, 0.01);
@@ -108,17 +121,25 @@ TEST(independent_batches_keep_nearly_their_plain_errors)
 
 TEST(correlated_batches_get_errors_that_match_their_scatter)
 {
-    const coverage strong = measure(40, 420, 1, 0.936, 20), weak = measure(400, 210, 0.1, 0.7, 2);
+    const coverage strong = measure(40, 420, (slow_part){0.5, 15, MOST_MODES}, 20);
+    const coverage weak = measure(400, 210, (slow_part){0.1, 2, 1}, 2);
     assert_close(strong.scatter, 1, 0.2);
-    assert_true(strong.factor > 3);
+    assert_true(strong.factor > 2.5);
     assert_close(weak.scatter, 1, 0.1);
-    assert_close(weak.factor, sqrt((1 + 0.1 * 1.7 / 0.3) / 1.1), 0.1);
+    assert_close(weak.factor, sqrt((1 + 0.1 * 5) / 1.1), 0.1);
     assert_true(weak.too_short == 0);
+}
+
+/* Four-fold bands cannot tell it well from the slowest of several. */
+TEST(a_lone_slow_mode_errs_on_the_safe_side)
+{
+    const double scatter = measure(40, 420, (slow_part){1, 15, 1}, 20).scatter;
+    assert_true(scatter > 1 / 1.5 && scatter < 1.1);
 }
 
 TEST(a_run_no_longer_than_a_few_memories_is_too_short)
 {
-    assert_close(measure(40, 60, 3, 0.97, 10).too_short, 1, 1e-9);
+    assert_close(measure(40, 60, (slow_part){3, 30, 1}, 10).too_short, 1, 1e-9);
 }
 
 TEST(the_bands_of_whole_runs_hold_all_the_scatter)
@@ -126,7 +147,7 @@ TEST(the_bands_of_whole_runs_hold_all_the_scatter)
     run r;
     uint64_t draws = 0;
     open_run(&r, 3, 0, 64);
-    fill_run(&r, 1, 0.5, &draws);
+    fill_run(&r, (slow_part){1, 1, 1}, &draws);
     const double *squares = r.statistics.bands.squares;
     for (size_t i = 0; i < 3; i++)
         assert_close(squares[i] + squares[3 + i] + squares[6 + i], r.statistics.squares[i], 1e-9);
@@ -225,6 +246,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(independent_batches_keep_nearly_their_plain_errors),
         cmocka_unit_test(correlated_batches_get_errors_that_match_their_scatter),
+        cmocka_unit_test(a_lone_slow_mode_errs_on_the_safe_side),
         cmocka_unit_test(a_run_no_longer_than_a_few_memories_is_too_short),
         cmocka_unit_test(the_bands_of_whole_runs_hold_all_the_scatter),
         cmocka_unit_test(degenerate_estimators_combine_to_a_finite_answer),
