@@ -36,8 +36,9 @@ def draw_slice(piece: Result, by: str, axes: Axes) -> None:
     extent = [piece[f"{dim}_edges"][end] for dim in (across, up) for end in (0, -1)]
     shape = (extent[1] - extent[0]) / (extent[3] - extent[2])
     image = np.array(colours)[pixels.reshape(data.values.shape)]
-    aspect = 1 if 1 / 8 < shape < 8 else None
-    axes.imshow(image, origin="lower", extent=tuple(extent), aspect=aspect or "auto")
+    axes.imshow(image, origin="lower", extent=tuple(extent), aspect="auto")
+    if 1 / 8 < shape < 8:
+        axes.set_aspect("equal", adjustable="datalim")
     axes.set(xlabel=with_units(across, "cm"), ylabel=with_units(up, "cm"))
     axes.set_title(f"{by} at {piece['axis']} = {piece['position']:.6g} cm")
     if len(identities) <= MOST_NAMED:

@@ -20,6 +20,7 @@ from .labels import Panel, finish, is_logarithmic, literal, spans_decades, with_
 MOST_CURVES = 8
 MOST_NAMED_TICKS = 12
 MOST_MARKERS = 40
+UNORDERED = ("cell", "distribcell", "material", "surface", "universe")  # numbers that are only IDs
 
 
 class Axis(NamedTuple):
@@ -68,7 +69,9 @@ def axis_of(result: Result, quantity: Quantity, dim: str, fixed: Mapping[str, in
     is_index = np.array_equal(values, np.arange(len(values))) and len(values) <= MOST_NAMED_TICKS
     if values.dtype.kind != "O" and len(set(values)) == len(values) and not is_index:
         columns = (quantity.axes[name].values[np.argsort(values)] for name in names)
-        return Axis(label, values, is_scattered=not all(map(is_monotonic, columns)))
+        return Axis(
+            label, values, is_scattered=dim in UNORDERED or not all(map(is_monotonic, columns))
+        )
     if len(values) > MOST_NAMED_TICKS and dim != names[0]:
         return Axis(literal(dim), np.arange(len(values)), is_scattered=True)
     rows = zip(*(quantity.axes[name].values for name in names[:3]), strict=True)
@@ -144,6 +147,8 @@ def draw_scalar(axes: Axes, quantity: Quantity) -> None:
     mean, error = quantity.mean, quantity.stderr
     if quantity.batches:
         axes.plot(quantity.batches.means.values, ".", color="C0", markersize=4)
+    else:
+        axes.set_xticks([])
     axes.axhline(mean, color="C1", label=f"{mean:.6g} ± {error:.2g}")
     if np.isfinite(error):
         axes.axhspan(mean - error, mean + error, color="C1", alpha=0.3, lw=0)
@@ -195,7 +200,7 @@ def draw_quantity(
         finish(axes, title, draw_curves(axes, result, quantity, dims[0], fixed), label)
     else:
         draw_scalar(axes, quantity)
-        finish(axes, title, "batch", label)
+        finish(axes, title, "batch" if quantity.batches else "", label)
 
 
 def quantity_panels(

@@ -26,7 +26,7 @@ def edges_of(tally: Quantity, dim: str) -> NDArray[Any]:
 
 def title_of(whole: Quantity, fixed: Mapping[str, int]) -> str:
     lines = [whole.name if whole.description == "tally" else f"{whole.name}: {whole.description}"]
-    shown = {dim: index for dim, index in fixed.items() if dim != "score"}
+    shown = {dim: fixed[dim] for dim in whole.dims if dim in fixed and dim != "score"}
     lines = [literal(lines[0]), *([f"at {place(whole, shown)}"] if shown else [])]
     return "\n".join(textwrap.fill(line, 50) for line in lines)
 
@@ -50,7 +50,9 @@ def draw_mesh(tally: Quantity, label: str, title: str, of_errors: bool, axes: Ax
     means = np.ma.masked_equal(tally.means.along((up, across)), 0)
     values = 100 * tally.errors.along((up, across)) / abs(means) if of_errors else means
     grid, (x_label, y_label) = grid_of(tally, across, up, values)
-    norm = "log" if spans_decades(values.filled(0)) else "linear"
+    # A few tiny bins, such as fission chambers among pins, should not flatten all the others.
+    scored = np.sort(values.compressed())
+    norm = "log" if spans_decades(scored[len(scored) // 20 :]) else "linear"
     colours = "magma" if of_errors else "viridis"
     mesh = axes.pcolormesh(*grid, norm=norm, cmap=colours, rasterized=True)
     axes.figure.colorbar(mesh, label=f"relative error of {label} [%]" if of_errors else label)
