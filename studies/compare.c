@@ -69,6 +69,19 @@ static convoy_status check_digest(cv_comparison *comparison, size_t index, const
                    cv_case_label(&cases[index]).text, digest);
 }
 
+static const cv_settings *settings_of(const cv_cases *cases, size_t index)
+{
+    return &cases->sizes[cases->items[index].size].problem.settings;
+}
+
+static void count_histories(cv_comparison *comparison, size_t index, uint64_t active)
+{
+    const cv_settings *settings = settings_of(&comparison->cases, index);
+    cv_timing *timing = &comparison->timings[index];
+    timing->histories = (int64_t)(settings->generation_size ? settings->generation_size : active);
+    timing->transported = (int64_t)(cv_inactive_histories(settings) + active);
+}
+
 static convoy_status note_run(cv_comparison *comparison, size_t index, purpose why,
                               const convoy_result *run, convoy_error *error)
 {
@@ -79,10 +92,7 @@ static convoy_status note_run(cv_comparison *comparison, size_t index, purpose w
         snprintf(timing->digest.text, sizeof timing->digest.text, "%s", digest);
         snprintf(timing->device.text, sizeof timing->device.text, "%s",
                  convoy_result_text(run, "device"));
-        timing->histories = (int64_t)convoy_result_number(run, "histories");
-        const cv_cases *cases = &comparison->cases;
-        timing->inactive_histories = (int64_t)cv_inactive_histories(
-            &cases->sizes[cases->items[index].size].problem.settings);
+        count_histories(comparison, index, (uint64_t)convoy_result_number(run, "histories"));
         timing->warm_up_seconds = seconds;
         if (index == 0)
             comparison->warnings =
@@ -120,7 +130,7 @@ static convoy_status run_case(timer *t, size_t index, purpose why, convoy_error 
 
 static double expected_histories(const cv_cases *cases, size_t index)
 {
-    return (double)cv_expected_histories(&cases->sizes[cases->items[index].size].problem.settings);
+    return (double)cv_expected_histories(settings_of(cases, index));
 }
 
 static convoy_status run_round(timer *t, purpose why, convoy_error *error)
@@ -169,7 +179,7 @@ static convoy_status make_room(cv_comparison *comparison, convoy_error *error)
     for (size_t i = 0; comparison->timings && i < count; i++) {
         comparison->timings[i].seconds =
             cv_arena_array(arena, (size_t)comparison->repeats, sizeof(double));
-        comparison->timings[i].histories = (int64_t)expected_histories(&comparison->cases, i);
+        count_histories(comparison, i, cv_expected_histories(settings_of(&comparison->cases, i)));
     }
     return arena->failed ? cv_out_of_memory(error) : CONVOY_OK;
 }

@@ -11,8 +11,8 @@ enum {
 
 typedef struct {
     cv_word digest, device; /* empty until the case has run */
-    int64_t histories;
-    int64_t inactive_histories; /* which also take time */
+    int64_t histories;   /* as the input counts them: in an eigenvalue run, those of a generation */
+    int64_t transported; /* all of them, the inactive included */
     double warm_up_seconds;
     int timed; /* repeats */
     double *seconds;

@@ -40,6 +40,8 @@ static void add_cases(const cv_comparison *comparison, convoy_result *result)
     const char **backends = add(result, n, "backend", CONVOY_STRING, NULL, "back end");
     int64_t *threads = add(result, n, "threads", CONVOY_INTEGER, NULL, "threads");
     int64_t *histories = add(result, n, "histories", CONVOY_INTEGER, NULL, "histories");
+    int64_t *transported =
+        add(result, n, "transported", CONVOY_INTEGER, NULL, "histories in all generations");
     int64_t *banks = add(result, n, "bank_size", CONVOY_INTEGER, NULL, "particles in a bank");
     const char **devices = add(result, n, "device", CONVOY_STRING, NULL, "vector width or GPU");
     const char **digests =
@@ -53,6 +55,7 @@ static void add_cases(const cv_comparison *comparison, convoy_result *result)
         backends[i] = cv_arena_text(arena, cv_word_at(CV_BACKEND_NAMES, (int)plan->backend).text);
         threads[i] = plan->threads;
         histories[i] = timing->histories;
+        transported[i] = timing->transported;
         banks[i] = plan->schedule.bank_size;
         devices[i] = cv_arena_text(arena, timing->device.text);
         digests[i] = cv_arena_text(arena, timing->digest.text);
@@ -71,7 +74,7 @@ static void summarise_rates(const cv_timing *timing, double *median, double *spr
     const int n = timing->timed;
     double rates[CV_MAX_REPEATS], mean = 0, squares = 0;
     for (int i = 0; i < n; i++) {
-        rates[i] = (double)(timing->inactive_histories + timing->histories) / timing->seconds[i];
+        rates[i] = (double)timing->transported / timing->seconds[i];
         mean += rates[i] / n;
     }
     for (int i = 0; i < n; i++)

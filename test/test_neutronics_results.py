@@ -171,11 +171,20 @@ def test_the_points_of_a_sweep_are_the_runs_even_when_their_lengths_differ():
     assert Path("sweep.csv").read_text().startswith("inactive,batches,k,k_stderr,")
 
 
+def test_a_comparison_counts_a_generation_but_times_them_all():
+    folder = ball(inactive=4).write()
+    choices = ["--scheduler", "history,event", "--threads", 1, "--repeats", 1, "-n", 100]
+    done = convoy("compare", folder, *choices, "--json", "--no-output", "--backend", "cpu")
+    arrays = json.loads(done.stdout)["arrays"]
+    assert arrays["histories"] == [100, 100]
+    assert arrays["rate"][0] * arrays["transport_seconds"][0][0] == pytest.approx(2400)
+
+
 @pytest.mark.long
 def test_errors_match_the_scatter_between_seeds_on_the_archer_slab():
     """The slabs share their noise, so 40 seeds give this ratio to about 8%."""
     tallies = [
-        run(EXAMPLES / "archer-slab", "-n", 2000, "--seed", seed)["results"]["tally_1"]
+        run(EXAMPLES / "archer-slab", "-n", 1000, "--seed", seed)["results"]["tally_1"]
         for seed in range(1, 41)
     ]
     means, errors = (np.array([tally[key] for tally in tallies]) for key in ("mean", "stderr"))

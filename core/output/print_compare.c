@@ -128,7 +128,10 @@ static cv_phrase event_cell(const void *result, size_t row, size_t column)
         return figure(sum / count, 0, "");
     }
     const size_t index = (row - 1) * events + event;
-    const double each = number(result, "event_count", index) / number(result, "histories", row - 1);
+    const char *all = convoy_result_find(result, "transported")
+                          ? "transported"
+                          : "histories"; /* in an older file */
+    const double each = number(result, "event_count", index) / number(result, all, row - 1);
     const double lanes = 100 * number(result, "event_occupancy", index);
     return cv_suffixed(figure(each, 2, isnan(lanes) ? "" : " at ").text,
                        isnan(lanes) ? "" : figure(lanes, 0, "%").text);
