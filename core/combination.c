@@ -13,7 +13,7 @@ enum {
 /* A difference this small, relative to the quantity, is only the rounding of scores (score.h). */
 static const double rounding = 1e-9;
 
-static double mean_of(const double *x, size_t n)
+double cv_mean(const double *x, size_t n)
 {
     double sum = 0;
     for (size_t b = 0; b < n; b++)
@@ -23,7 +23,7 @@ static double mean_of(const double *x, size_t n)
 
 static double co_moment(const double *x, const double *y, size_t n)
 {
-    const double x_mean = mean_of(x, n), y_mean = mean_of(y, n);
+    const double x_mean = cv_mean(x, n), y_mean = cv_mean(y, n);
     double sum = 0;
     for (size_t b = 0; b < n; b++)
         sum += (x[b] - x_mean) * (y[b] - y_mean);
@@ -47,10 +47,10 @@ double cv_combine(double *series, size_t count, size_t batches)
     if (n < LEAST_BATCHES_TO_WEIGH)
         return 1;
 
-    const double least = rounding * mean_of(combined, n);
+    const double least = rounding * cv_mean(combined, n);
     double freedom = (double)n - 1, leverage = 1;
     for (double *difference = series + n; difference < end; difference += n) {
-        const double squares = co_moment(difference, difference, n), mean = mean_of(difference, n);
+        const double squares = co_moment(difference, difference, n), mean = cv_mean(difference, n);
         if (!(squares > (double)n * least * least))
             continue;
         subtract(combined, co_moment(combined, difference, n) / squares, difference, n);

@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+double cv_mean(const double *x, size_t n);
+
 /* `series` holds `count` estimators' values for each of `batches` equal batches, one estimator
  * after another, and is used up. The combination's values end up first. Returns the factor by which
  * the variance of their mean must grow, because the weights were fitted to those same batches. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sleef.h>
 
+#include "core/combination.h"
 #include "core/output/result.h"
 #include "core/text.h"
 
@@ -24,18 +25,10 @@ double cv_entropy(const double *source, size_t bins)
     return entropy / M_LN2;
 }
 
-static double mean_of(const double *series, size_t count)
-{
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += series[i];
-    return sum / (double)count;
-}
-
 /* The root mean square, about `level`, of the moving average over `window` generations. */
 static double scatter_of(const double *series, size_t count, size_t window, double level)
 {
-    double offset = mean_of(series, window) - level, squares = offset * offset;
+    double offset = cv_mean(series, window) - level, squares = offset * offset;
     for (size_t i = window; i < count; i++) {
         offset += (series[i] - series[i - window]) / (double)window;
         squares += offset * offset;
@@ -62,9 +55,9 @@ static size_t return_to(double level, double noise, const double *series, size_t
 static size_t end_of_drift(const double *series, size_t count, size_t inactive)
 {
     const size_t late = (count - inactive) / 2;
-    const double *tail = series + count - late, level = mean_of(tail, late);
+    const double *tail = series + count - late, level = cv_mean(tail, late);
     for (size_t window = 1; window * (LEAST_ACTIVE / 2) <= late; window *= WINDOW_GROWTH) {
-        const double offset = mean_of(series + inactive, window) - level;
+        const double offset = cv_mean(series + inactive, window) - level;
         /* In standard deviations, and more of them when few windows have measured one. */
         const double limit = least_drift + 50 * (double)window / (double)late;
         if (fabs(offset) <= limit * scatter_of(tail, late, window, level) + 1e-9 * fabs(level))
