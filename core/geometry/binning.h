@@ -182,6 +182,14 @@ CV_ROUTINE cv_mesh_index cv_index_in_mesh(const cv_mesh_table *mesh, const cv_me
     return index;
 }
 
+/* Past `size` it comes round to -1 and back, as an azimuth does. */
+CV_KERNEL int32_t cv_next_index(int32_t at, uint32_t size, bool rises)
+{
+    if (rises)
+        return at == (int32_t)size ? -1 : at + 1;
+    return at == -1 ? (int32_t)size : at - 1;
+}
+
 CV_KERNEL double cv_bin_of_index(const cv_mesh_table *mesh, cv_mesh_index index)
 {
     double bin = 0;

@@ -226,6 +226,8 @@ CV_KERNEL void meet_boundary(const CV_MODEL *model, cv_particle *p, cv_step *ste
     } else if (condition == CV_TRANSMISSION) {
         put_at(p, cv_along(position_of(p), normal, sense * boundary->step));
     } else {
+        if (boundary->albedo < 1) /* as in OpenMC, what does not come back has leaked */
+            cv_score(p, step, CV_BIN_LEAKAGE, p->weight * (1 - boundary->albedo));
         p->weight *= boundary->albedo;
         p->line *= boundary->albedo;
         if (turns)

@@ -183,6 +183,9 @@ CV_KERNEL void score_currents(const CV_MODEL *model, cv_particle *p, cv_step *st
         const bool turns = condition_met(model, p->boundary, end, u) > CV_VACUUM;
         to = cv_max(from, (turns ? -1 : 1) * boundary->step / cv_max(speed, 1e-6));
     }
+    const cv_xyz d = cv_minus(cv_along(end, u, from), mesh->origin);
+    if (mesh->kind >= CV_MESH_CYLINDRICAL && fabs(d.x) + fabs(d.y) < mesh->overshoot)
+        from += 1e3 * mesh->overshoot; /* a source on the axis is in the bin that it heads into */
     cv_mesh_index at = cv_index_in_mesh(mesh, edges, cv_along(end, u, from));
     while (from < to) {
         const double distance = cv_distance_in_mesh(mesh, edges, at, cv_along(end, u, from), u);
@@ -190,9 +193,10 @@ CV_KERNEL void score_currents(const CV_MODEL *model, cv_particle *p, cv_step *st
         const cv_mesh_index next = cv_index_in_mesh(mesh, edges, cv_along(end, u, from));
         for (int axis = 0; axis < 3; axis++)
             while (at.at[axis] != next.at[axis]) {
-                const bool rises = at.at[axis] < next.at[axis];
+                const bool is_round = cv_mesh_axis(mesh->kind, axis) == CV_AXIS_AZIMUTH;
+                const bool rises = is_round ? d.x * u.y > d.y * u.x : at.at[axis] < next.at[axis];
                 score_face(scorer, mesh, p, step, at, 4 * axis + (rises ? 2 : 0));
-                at.at[axis] += rises ? 1 : -1;
+                at.at[axis] = cv_next_index(at.at[axis], mesh->size[axis], rises);
                 score_face(scorer, mesh, p, step, at, 4 * axis + (rises ? 1 : 3));
             }
     }

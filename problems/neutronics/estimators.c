@@ -67,10 +67,6 @@ static void check_filters(cv_reader *reader, const cv_description *d, const cv_n
         cv_reject(
             reader, tally->node,
             "a surface filter together with a cell, material or universe filter is not supported");
-    const cv_filter *faces = cv_filter_of_kind(d, tally, CV_FILTER_MESH_SURFACE);
-    if (faces && d->meshes[faces->members[0]].mesh.kind >= CV_MESH_CYLINDRICAL)
-        cv_reject(reader, faces->node,
-                  "a meshsurface filter on a cylindrical or spherical mesh is not supported");
 }
 
 static void check_scores(cv_reader *reader, const cv_description *d, const cv_neutron_tally *tally)
@@ -118,6 +114,18 @@ static const cv_neutron_tally *tally_that_needs_surfaces(const cv_description *d
             !ignores_geometry(d, tally))
             return tally;
     return NULL;
+}
+
+/* A named collision estimator sees no flux in a void, as in OpenMC, but delta tracking's would. */
+static bool counts_collisions_by_a_void(const cv_description *d)
+{
+    bool counts = false, has_void = false;
+    for (const cv_neutron_tally *tally = d->tallies; tally < d->tallies + d->tally_count; tally++)
+        counts |= tally->estimator == CV_ESTIMATOR_COLLISION && scores_among(tally, "flux");
+    for (const cv_cell *cell = d->csg.cells; cell < d->csg.cells + d->csg.cell_count; cell++)
+        for (size_t i = 0; cell->fill_kind == CV_FILL_MEDIUM && i < cell->medium_count; i++)
+            has_void |= cell->media[i] == CV_VOID;
+    return counts && has_void;
 }
 
 /* Flights for each cm of path, with every group given the same weight. */
@@ -175,7 +183,8 @@ double cv_settle_estimators(cv_reader *reader, const cv_node *root, cv_neutronic
         rates = probe.share_of_medium ? rates_of(neutronics, groups, probe) : rates;
     }
     if (d->tracking == CV_TRACKING_AUTO)
-        d->tracking = groups && !needy && d->settings.generation_size &&
+        d->tracking = groups && !needy && !counts_collisions_by_a_void(d) &&
+                              d->settings.generation_size &&
                               rates.delta < surface_flight_cost * rates.surface
                           ? CV_TRACKING_DELTA
                           : CV_TRACKING_SURFACE;
