@@ -10,7 +10,8 @@ PYTEST = CONVOY_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
 # Flags are worked out when make starts, so a target that installs packages then starts it again.
 install_packages = @CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PYTHON='$(PYTHON)' tools/dependencies install $(1)
 
-.PHONY: demo test test-c test-python test-objects validate table bench lint format tidy test-environment
+.PHONY: demo test test-c test-python test-objects validate table bench bench-neutronics
+.PHONY: lint format tidy test-environment
 demo:
 	$(call install_packages,build)
 	@$(MAKE) $(BUILD)/convoy
@@ -49,8 +50,11 @@ test-objects: all
 test-python: all $(PROBES)
 	$(PYTEST) test $(if $(SANITIZE),-m 'not uninstrumented$(if $(QUICK), and not statistical)')
 
+# OPENMC=PATH names the OpenMC program, to run beside ours. DATA=FOLDER names reference data that may
+# not be redistributed. The checks that need either are skipped without it.
 validate: test-environment
-	$(PYTEST) test -m statistical --long -s
+	$(PYTEST) test -m statistical --long -s \
+		$(if $(OPENMC),--openmc=$(abspath $(OPENMC))) $(if $(DATA),--data=$(abspath $(DATA)))
 
 table: test-environment
 	CONVOY_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python test/benchmark_table.py
@@ -66,6 +70,11 @@ bench:
 	$(PYTHON) bench/methods.py $(BUILD)
 	$(PYTHON) bench/sweep.py $(BUILD)
 	@$(MAKE) bench-python
+	@$(MAKE) bench-neutronics
+
+# MODELS='c5g7-2d core' runs only those.
+bench-neutronics: test-environment
+	$(VENV)/bin/python bench/neutronics.py $(BUILD) $(if $(OPENMC),--openmc=$(OPENMC)) $(MODELS)
 
 SOURCE_FOLDERS := include primitives core events backends problems api studies cli test examples bench
 C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cu')

@@ -17,11 +17,36 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from support import ROOT, run
+from support import ROOT, run, z_scores
 
 EXAMPLES = ROOT / "examples/neutronics"
 TRACKINGS = ["surface", "delta"]
 BOLTZMANN = 8.617333262e-5  # eV/K
+# OpenMC's errors ignore correlation between generations. Mirror-image tallies of archer-slab, whose
+# dominance ratio is 0.94, differ by this many of them, rms.
+OPENMC_UNDERSTATES_BY = 1.8
+
+
+def comparable_deviations(ours, theirs, widening=1.0):
+    """z scores by result. A bin with few scores is far from normal, so it is left out, unless the
+    other run has it so well that this one should have had many."""
+    found = {}
+    for name in sorted(ours.keys() & theirs.keys()):
+        means, errors = (
+            np.array([np.ravel(run[name][key]) for run in (ours, theirs)], float)
+            for key in ("mean", "stderr")
+        )
+        relative = np.where(means != 0, errors / np.maximum(np.abs(means), 1e-300), np.inf)
+        is_normal = (relative.max(axis=0) < 0.1) | (relative.min(axis=0) < 0.02)
+        rounding = 1e-5 * means[1]  # of stored results
+        z = z_scores(ours[name], means[1], np.hypot(widening * errors[1], rounding))
+        found[name] = z[is_normal & np.isfinite(errors).all(axis=0)]
+    return found
+
+
+def summary(z):
+    z = np.concatenate([np.ravel(part) for part in z])
+    return f"{z.size} values, rms {np.sqrt(np.mean(z**2)):.2f}, largest {np.abs(z).max():.1f}"
 
 
 def words(value):
@@ -175,9 +200,10 @@ class Model:
         parts = []
         for axis, ends in enumerate(zip(lower, upper, strict=True)):
             for side, at in enumerate(ends):
-                kind = kinds[2 * axis + side]
-                face = self.surface(f"{'xyz'[axis]}-plane", at, boundary=kind, **keys)
-                parts.append(-face if side else face)
+                face = {"boundary": kinds[2 * axis + side], **keys}
+                if kinds[2 * axis] == kinds[2 * axis + 1] == "periodic":
+                    face["periodic_surface_id"] = self.last_id["surface"] + (0 if side else 2)
+                parts.append((1, -1)[side] * self.surface(f"{'xyz'[axis]}-plane", at, **face))
         return region(*parts)
 
     def universe(self):
