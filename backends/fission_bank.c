@@ -14,6 +14,7 @@ cv_fission_bank cv_fission_bank_open(convoy_executor *executor, const cv_setting
     const uint64_t units = ((uint64_t)1 << __builtin_clzll(size)) / 2 / (uint64_t)CV_MOST_YIELD;
     bank.lineage = (cv_lineage){.parents = bank.sites[1],
                                 .parent_of = bank.parent_of,
+                                .k = 1,
                                 .sites = bank.sites[0],
                                 .yields = convoy_allocate(executor, size * sizeof(uint64_t)),
                                 .units_per_neutron = (double)units};
@@ -51,7 +52,8 @@ double cv_fission_bank_breed(cv_fission_bank *bank)
     lineage->sites = bank->sites[lineage->sites == bank->sites[0]];
     lineage->history_mask = UINT64_MAX;
     lineage->has_parents = 1;
-    return (double)total / lineage->units_per_neutron / (double)bank->size;
+    lineage->k = (double)total / lineage->units_per_neutron / (double)bank->size;
+    return lineage->k;
 }
 
 bool cv_fission_bank_parent(const cv_fission_bank *bank, uint64_t history, cv_site *parent)

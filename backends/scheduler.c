@@ -108,12 +108,12 @@ static uint64_t step(cv_loop *loop, bool draining)
                          (hybrid && draining && extent <= loop->schedule.tail);
     if (follows)
         launch(loop, CV_STAGE_FOLLOW, kernels->follow, all_slots(loop));
-    else if (hybrid)
-        launch(loop, CV_STAGE_FUSED, kernels->fused, all_slots(loop));
-    for (int kind = 1; kind < kernels->kind_limit; kind++) {
+    for (int kind = 1, fused = 0; kind < kernels->kind_limit; kind++) {
         const cv_event_kernel *event = &kernels->event[kind];
         if (follows ? event->traits & CV_FORKS : !(hybrid && event->is_fused))
             run_by_map(loop, kind);
+        else if (!follows && fused++ == 0)
+            launch(loop, CV_STAGE_FUSED, kernels->fused, all_slots(loop));
     }
     return follows ? extent * CV_FOLLOW_BUDGET : extent + CV_LANES;
 }

@@ -28,15 +28,38 @@ typedef struct {
     uint64_t history_mask; /* all ones; or 0, to give every history the first entry */
     uint64_t has_parents;  /* 0 if histories start from the problem's own source; else 1 */
     uint64_t is_active;    /* 0 while tallies are not wanted; else 1 */
+    double k;              /* of the last generation; else 1 */
     cv_site *sites;
     uint64_t *yields;
     double units_per_neutron; /* of `yields` */
 } cv_lineage;
 
-CV_KERNEL const cv_site *cv_parent_site(const cv_lineage *lineage, uint64_t history)
+/* Sites are read as rows of words, which is the form in which compilers gather them. */
+enum {
+    CV_SITE_WORDS = sizeof(cv_site) / sizeof(uint64_t)
+};
+
+/* The first word of a history's parent. */
+CV_KERNEL uint64_t cv_parent_of(const cv_lineage *lineage, uint64_t history)
 {
-    const uint64_t entry = (history - lineage->first_history) & lineage->history_mask;
-    return &lineage->parents[lineage->parent_of[entry]];
+    const int32_t entry = (int32_t)((history - lineage->first_history) & lineage->history_mask);
+    return (uint64_t)lineage->parent_of[entry] * CV_SITE_WORDS;
+}
+
+CV_KERNEL cv_xyz cv_site_position(const cv_lineage *lineage, uint64_t parent)
+{
+    const double *words = (const double *)lineage->parents;
+    return cv_xyz_of(words[parent], words[parent + 1], words[parent + 2]);
+}
+
+CV_KERNEL double cv_site_energy(const cv_lineage *lineage, uint64_t parent)
+{
+    return ((const double *)lineage->parents)[parent + 3];
+}
+
+CV_KERNEL uint64_t cv_site_absorber(const cv_lineage *lineage, uint64_t parent)
+{
+    return ((const uint64_t *)lineage->parents)[parent + 4];
 }
 
 CV_KERNEL void cv_leave_site(const cv_lineage *lineage, uint64_t history, cv_site site,

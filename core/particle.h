@@ -12,8 +12,9 @@
  *
  * and sets p->event to what happens next, or to CV_FREE when the particle is gone. The hybrid
  * scheduler runs each `pass` (1 to CV_MAX_PASSES) as one masked loop over the bank, in which a
- * particle meets at most one of the pass's events. It then runs those of pass CV_BY_MAP over index
- * maps. `traits` are from launch.h. Neither choice can change a result.
+ * particle meets at most one of the pass's events. Those of pass CV_BY_MAP run over index maps,
+ * before or after the passes as they are listed. `traits` are from launch.h. Neither choice can
+ * change a result.
  *
  * Work whose course the input sets, such as a walk through a geometry or a list of tallies, is a
  * *program*: the model's array `program`, whose entries have a member `variant`. An event with

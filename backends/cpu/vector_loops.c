@@ -12,6 +12,10 @@ typedef struct {
     CV_ALL_FIELDS(DECLARE_TILE_COLUMN)
 } particle_tile;
 
+enum {
+    SPARSEST_IN_PLACE = 2 /* slots for each entry of a map */
+};
+
 static inline size_t tile_length(size_t begin, size_t end)
 {
     return end - begin < TILE ? end - begin : TILE;
@@ -156,6 +160,17 @@ static void scatter_tile(const particle_tile *restrict tile, const uint32_t *res
     }
 }
 
+/* How many entries of an ascending map are below a slot. */
+static size_t entries_below(const uint32_t *map, size_t n, size_t slot)
+{
+    size_t below = 0;
+    for (size_t i = 0; i < n; i++)
+        below += map[i] < slot;
+    return below;
+}
+
+/* Where a map is dense, masking out the other slots is cheaper than gathering. The slots must then
+ * stay within the map's own span, since other threads may have those beyond. */
 __attribute__((unused)) static void sweep_map(sweep_function *sweep, const cv_launch *launch,
                                               cv_selection selection)
 {
@@ -163,15 +178,18 @@ __attribute__((unused)) static void sweep_map(sweep_function *sweep, const cv_la
     const size_t end = selection_end(selection);
     tile_notes notes;
     if (selection.begin < end)
-        clear_notes(&notes, tile_length(selection.begin, end));
-    for (size_t i = selection.begin; i < end; i += TILE) {
+        clear_notes(&notes,
+                    tile_length(selection.map[selection.begin], selection.map[end - 1] + 1));
+    for (size_t i = selection.begin, n; i < end; i += n) {
         const uint32_t *map = selection.map + i;
-        const size_t n = tile_length(i, end), slot = map[0];
-        /* Neighbours need no gathering, provided that no padding touches other slots. */
-        if (map[n - 1] - slot == n - 1 && n % CV_LANES == 0) {
-            sweep(launch, &notes, n CV_ALL_FIELDS(COLUMN_FROM_SLOT));
+        const size_t slot = map[0];
+        const size_t span = tile_length(slot, selection.map[end - 1] + 1) / CV_LANES * CV_LANES;
+        n = entries_below(map, tile_length(i, end), slot + span);
+        if (n * SPARSEST_IN_PLACE > span) {
+            sweep(launch, &notes, span CV_ALL_FIELDS(COLUMN_FROM_SLOT));
         } else {
             particle_tile tile;
+            n = tile_length(i, end);
             gather_tile(&tile, map, n, bank);
             sweep(launch, &notes, n CV_ALL_FIELDS(COLUMN_OF_TILE));
             scatter_tile(&tile, map, n COLUMNS_OF_BANK);

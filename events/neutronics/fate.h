@@ -34,15 +34,15 @@ CV_KERNEL void fail(const CV_MODEL *model, cv_particle *p, const cv_step *step, 
 
 /* For `birth`: a history starts at its parent's site, which is returned, or else from the source.
  */
-CV_KERNEL const cv_site *begin_history(const CV_MODEL *model, cv_particle *p, uint32_t from_site)
+CV_KERNEL uint64_t begin_history(const CV_MODEL *model, cv_particle *p, uint32_t from_site)
 {
-    const cv_site *site = cv_parent_site(&model->lineage, p->identity);
+    const uint64_t parent = cv_parent_of(&model->lineage, p->identity);
     p->history = p->identity;
     p->weight = 1;
     p->line = (double)(int32_t)model->is_eigenvalue;
     p->event = model->lineage.has_parents ? from_site : (uint32_t)SOURCE;
-    put_at(p, cv_xyz_of(site->r.x, site->r.y, site->r.z));
-    return site;
+    put_at(p, cv_site_position(&model->lineage, parent));
+    return parent;
 }
 
 CV_KERNEL void leave_source(const CV_MODEL *model, cv_particle *p, cv_step *step)

@@ -53,6 +53,7 @@ enum {
     CV_SCORE_CROSS_MESH,
     /* It may go on with these, and ends with deposits or with currents. */
     CV_SCORE_BY_REGION,
+    CV_SCORE_HALVE_ENERGIES, /* in continuous energy, before the next */
     CV_SCORE_BY_ENERGY,
     CV_SCORE_DEPOSIT,
     CV_SCORE_DEPOSIT_SLOWLY, /* of a response that only scalar code can find */
@@ -64,7 +65,7 @@ enum {
 typedef struct {
     uint64_t variant;
     uint64_t subject; /* a stage of the graph, a boundary or a scorer */
-    uint64_t item;    /* of a deposit, among its scorer's */
+    uint64_t item;    /* of a deposit, among its scorer's; or a step of a bisection */
     uint64_t next;    /* for a scorer's last stage, CV_NO_ENTRY */
 } cv_instruction;
 
@@ -112,6 +113,9 @@ typedef enum {
 /* One score of one nuclide. In groups, an analog score is its share times `response` / `per`. */
 typedef struct {
     uint64_t response, per, share;
+    /* In continuous energy, most responses are these times 1 and the members of a cv_macro_xs. */
+    double factors[6];
+    uint64_t is_slow; /* else only scalar code can find it */
 } cv_score_item;
 
 /* A tally; or one layer of it, if a point may be in several of its bins at once. A value's bin is

@@ -12,6 +12,7 @@
     X(uint64_t, group)                                            \
     X(double, pick)       /* a uniform number, for the outcome */ \
     X(uint64_t, absorber) /* a row; or until a collision is over, its outcome */
+#define PHYSICS_NOTES(X)
 #define PHYSICS_LOOKUP(X)
 #define AFTER_LOCATE SCORE
 #define MOVE_PASS 2
@@ -32,12 +33,6 @@ typedef struct {
 
 #include "events/neutronics/neutron.h"
 
-/* Both factors are below 2^32, which every vector instruction set can multiply. */
-CV_KERNEL uint64_t times(uint64_t a, uint64_t b)
-{
-    return (a & UINT32_MAX) * (b & UINT32_MAX);
-}
-
 CV_KERNEL uint64_t row_of(const CV_MODEL *model, const cv_particle *p)
 {
     return times(medium_of(model, p), model->groups.count) + p->group;
@@ -56,6 +51,12 @@ CV_KERNEL double nu_fission_of(const CV_MODEL *model, const cv_particle *p)
 CV_KERNEL double response_of(const CV_MODEL *model, const cv_particle *p, uint64_t response)
 {
     return model->groups.responses[response * model->groups.row_count + row_of(model, p)];
+}
+
+CV_KERNEL double flux_response(const CV_MODEL *model, const cv_particle *p,
+                               const cv_score_item *item)
+{
+    return response_of(model, p, item->response);
 }
 
 CV_KERNEL double energy_of(const CV_MODEL *model, const cv_particle *p)
@@ -98,7 +99,7 @@ CV_KERNEL void emit(const CV_MODEL *model, cv_particle *p, cv_step *step)
 
 CV_KERNEL void birth(const CV_MODEL *model, cv_particle *p, cv_step *step)
 {
-    p->absorber = begin_history(model, p, START)->absorber;
+    p->absorber = cv_site_absorber(&model->lineage, begin_history(model, p, START));
     emit(model, p, step);
 }
 
@@ -156,11 +157,12 @@ CV_KERNEL void turn_by_law(const CV_MODEL *model, cv_particle *p, cv_step *step)
     deflect(model, p, step, p->stage == step->stage ? transfer : 0);
 }
 
-CV_KERNEL double analog_response(const CV_MODEL *model, const cv_particle *p, cv_score_item item,
-                                 const physics_collision *collision)
+CV_KERNEL double analog_response(const CV_MODEL *model, const cv_particle *p,
+                                 const cv_score_item *item, const physics_collision *collision)
 {
-    const double per = response_of(model, p, item.per);
-    return per > 0 ? collision->shares[item.share] * response_of(model, p, item.response) / per : 0;
+    const double per = response_of(model, p, item->per);
+    return per > 0 ? collision->shares[item->share] * response_of(model, p, item->response) / per
+                   : 0;
 }
 
 CV_KERNEL void score_reaction(const CV_MODEL *model, cv_particle *p, cv_step *step,

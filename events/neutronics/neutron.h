@@ -1,7 +1,7 @@
 /* neutron.h - the particle and the events that every kind of neutron transport shares.
  *
  * A kernel set defines DELTA_TRACKING as 0 or 1, and includes a physics. The physics defines its
- * PHYSICS_FIELDS, PHYSICS_EVENTS and PHYSICS_STAGES, includes this header, and then writes the
+ * part of each list below, includes this header, and then writes the
  * functions that are declared below.
  *
  * A neutron has two weights. `weight` is what it scores, and variance reduction changes it. `line`
@@ -64,7 +64,8 @@
     X(uint64_t, then) /* the stage after that bin */                                 \
     X(double, from)   /* the part of the flight that a mesh has yet to score */      \
     X(double, to)                                                                    \
-    TRACKING_NOTES(X)
+    TRACKING_NOTES(X)                                                                \
+    PHYSICS_NOTES(X)
 
 #define CV_EVENTS(X)                                      \
     X(SOURCE, leave_source, CV_BY_MAP, CV_SCALAR_ONLY)    \
@@ -108,10 +109,17 @@
 CV_KERNEL double total_of(const CV_MODEL *model, const cv_particle *p);
 CV_KERNEL double nu_fission_of(const CV_MODEL *model, const cv_particle *p);
 /* What multiplies the flux for a score. */
-CV_KERNEL double response_of(const CV_MODEL *model, const cv_particle *p, uint64_t response);
+CV_KERNEL double flux_response(const CV_MODEL *model, const cv_particle *p,
+                               const cv_score_item *item);
 /* In eV. */
 CV_KERNEL double energy_of(const CV_MODEL *model, const cv_particle *p);
 CV_KERNEL void give_energy(const CV_MODEL *model, cv_particle *p, double energy);
+
+/* Both factors are below 2^32, which every vector instruction set can multiply. */
+CV_KERNEL uint64_t times(uint64_t a, uint64_t b)
+{
+    return (a & UINT32_MAX) * (b & UINT32_MAX);
+}
 
 CV_KERNEL cv_xyz position_of(const cv_particle *p)
 {

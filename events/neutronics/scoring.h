@@ -136,10 +136,10 @@ CV_KERNEL void score_by_region(const CV_MODEL *model, cv_particle *p, cv_step *s
 
 /* ---- Stages that score --------------------------------------------------------------------- */
 
-CV_KERNEL uint64_t response_wanted(const CV_MODEL *model, const cv_step *step)
+CV_KERNEL const cv_score_item *item_of(const CV_MODEL *model, const cv_step *step)
 {
     const uint64_t item = scorer_of(model, step)->first_item + model->program[step->stage].item;
-    return model->scoring.items[item].response;
+    return &model->scoring.items[item];
 }
 
 CV_KERNEL void deposit_response(const CV_MODEL *model, cv_particle *p, cv_step *step,
@@ -154,7 +154,7 @@ CV_KERNEL void deposit_response(const CV_MODEL *model, cv_particle *p, cv_step *
 
 CV_KERNEL void deposit(const CV_MODEL *model, cv_particle *p, cv_step *step)
 {
-    deposit_response(model, p, step, response_of(model, p, response_wanted(model, step)));
+    deposit_response(model, p, step, flux_response(model, p, item_of(model, step)));
 }
 
 /* Each bin has four values for each axis: out of and into its low face, then its high face. */
@@ -244,8 +244,8 @@ CV_KERNEL bool has_analog_tallies(const CV_MODEL *model)
 }
 
 /* For each unit of weight that entered the collision. The physics provides it. */
-CV_KERNEL double analog_response(const CV_MODEL *model, const cv_particle *p, cv_score_item item,
-                                 const physics_collision *collision);
+CV_KERNEL double analog_response(const CV_MODEL *model, const cv_particle *p,
+                                 const cv_score_item *item, const physics_collision *collision);
 
 /* The neutron is still as it came. The energies are those of what scatters and of what is born. */
 CV_KERNEL void score_analog(const CV_MODEL *model, const cv_particle *p, cv_step *step,
@@ -257,10 +257,10 @@ CV_KERNEL void score_analog(const CV_MODEL *model, const cv_particle *p, cv_step
         const uint64_t bin = bin_of_point(scoring, scorer, position_of(p), cv_edge_node(p->edge),
                                           energy_of(model, p));
         for (uint64_t i = 0; bin != CV_NO_ENTRY && i < scorer->item_count; i++) {
-            const cv_score_item item = scoring->items[scorer->first_item + i];
+            const cv_score_item *item = &scoring->items[scorer->first_item + i];
             const uint64_t offset =
                 cv_energy_offset(scoring->energies, scorer->outgoing,
-                                 item.share == CV_SHARE_ABSORBED ? born : scattered);
+                                 item->share == CV_SHARE_ABSORBED ? born : scattered);
             if (offset != CV_NO_ENTRY)
                 cv_score(p, step, bin + offset + i,
                          p->weight * analog_response(model, p, item, collision));

@@ -50,6 +50,12 @@ cv_share cv_share_of(const char *score)
     return CV_SHARE_ABSORBED;
 }
 
+static bool needs_analog(const cv_description *d, const cv_neutron_tally *tally)
+{
+    return cv_filter_of_kind(d, tally, CV_FILTER_ENERGY_OUT) ||
+           (!d->is_multigroup && scores_among(tally, "nu-scatter"));
+}
+
 static void check_filters(cv_reader *reader, const cv_description *d, const cv_neutron_tally *tally)
 {
     int counts[CV_FILTER_PARTICLE + 1] = {0};
@@ -80,13 +86,16 @@ static void check_scores(cv_reader *reader, const cv_description *d, const cv_ne
                   "no other score");
     if (by_nuclide && scores_among(tally, "flux current"))
         cv_reject(reader, tally->nuclides_node, "a flux or a current cannot be tallied by nuclide");
+    if (needs_analog(d, tally) && tally->estimator != CV_ESTIMATOR_ANY &&
+        tally->estimator != CV_ESTIMATOR_ANALOG)
+        cv_reject(
+            reader, tally->node,
+            "an energyout filter, or nu-scatter in continuous energy, needs the analog estimator");
     if (!cv_filter_of_kind(d, tally, CV_FILTER_ENERGY_OUT))
         return;
     if (scores_among(tally, "scatter nu-scatter nu-fission") < tally->score_count)
         cv_reject(reader, tally->scores_node,
                   "an energyout filter is supported only with scatter, nu-scatter and nu-fission");
-    if (tally->estimator != CV_ESTIMATOR_ANY && tally->estimator != CV_ESTIMATOR_ANALOG)
-        cv_reject(reader, tally->node, "an energyout filter needs the analog estimator");
     if (by_nuclide && d->is_multigroup)
         cv_reject(reader, tally->nuclides_node,
                   "an energyout filter by nuclide is not supported with multigroup data");
@@ -190,7 +199,7 @@ double cv_settle_estimators(cv_reader *reader, const cv_node *root, cv_neutronic
                           : CV_TRACKING_SURFACE;
     const bool is_delta = d->tracking == CV_TRACKING_DELTA;
     for (cv_neutron_tally *tally = d->tallies; tally < d->tallies + d->tally_count; tally++) {
-        if (cv_is_current(tally) || cv_filter_of_kind(d, tally, CV_FILTER_ENERGY_OUT))
+        if (cv_is_current(tally) || needs_analog(d, tally))
             tally->estimator = CV_ESTIMATOR_ANALOG;
         else if (tally->estimator == CV_ESTIMATOR_ANY)
             tally->estimator = !is_delta || suits_track_length(d, tally, rates.delta)

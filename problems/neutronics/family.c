@@ -119,7 +119,7 @@ static void plan_births(cv_reader *reader, const cv_node *root, const cv_physics
                   "this is no fission site of this model; copy the whole list from the message");
     else if (site && d->has_replay_site)
         *site = (cv_site){{v[0], v[1], v[2]}, v[3], (uint64_t)v[4]};
-    model->lineage = (cv_lineage){.has_parents = d->has_replay_site, .is_active = 1};
+    model->lineage = (cv_lineage){.has_parents = d->has_replay_site, .is_active = 1, .k = 1};
     CV_SET_TABLE(problem, model->lineage.parents, site, 1);
     CV_SET_TABLE(problem, model->lineage.parent_of,
                  cv_arena_array(reader->arena, 1, sizeof(uint32_t)), 1);

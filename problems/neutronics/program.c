@@ -42,8 +42,14 @@ static bool is_on_grid(const cv_scoring_draft *draft, const cv_scorer *scorer)
     return ((const cv_mesh_table *)draft->meshes.items)[scorer->mesh].kind == CV_MESH_REGULAR;
 }
 
-static void add_scorer(program *p, const cv_scoring_draft *draft, uint64_t index,
-                       const bool *is_slow)
+static void add_bisection(program *p, uint64_t scorer, uint64_t bins)
+{
+    add(p, CV_SCORE_HALVE_ENERGIES, scorer, (uint64_t)1 << 63 | bins / 2);
+    for (uint64_t left = bins - bins / 2; left > 1; left -= left / 2)
+        add(p, CV_SCORE_HALVE_ENERGIES, scorer, left / 2);
+}
+
+static void add_scorer(program *p, const cv_scoring_draft *draft, uint64_t index)
 {
     const cv_scorer *scorer = (const cv_scorer *)draft->scorers.items + index;
     const cv_score_item *items = draft->items.items;
@@ -58,54 +64,54 @@ static void add_scorer(program *p, const cv_scoring_draft *draft, uint64_t index
     }
     if (scorer->places.first_offset != CV_NO_ENTRY)
         add(p, CV_SCORE_BY_REGION, index, 0);
+    if (scorer->energy.count && !draft->neutronics->group_count)
+        add_bisection(p, index, scorer->energy.count);
     if (scorer->energy.count)
         add(p, CV_SCORE_BY_ENERGY, index, 0);
     if (scorer->item_count == 0)
         add(p, CV_SCORE_CURRENTS, index, 0);
     for (uint64_t i = 0; i < scorer->item_count; i++) {
-        const bool slow = is_slow && is_slow[items[scorer->first_item + i].response];
+        const bool slow = items[scorer->first_item + i].is_slow;
         add(p, slow ? CV_SCORE_DEPOSIT_SLOWLY : CV_SCORE_DEPOSIT, index, i);
     }
     lead_last_to(p, CV_NO_ENTRY);
 }
 
-static bool needs_scalar_code(const cv_scoring_draft *draft, const cv_scorer *scorer,
-                              const bool *is_slow)
+static bool needs_scalar_code(const cv_scoring_draft *draft, const cv_scorer *scorer)
 {
     const cv_score_item *items = draft->items.items;
     bool needs =
         scorer->item_count == 0 || (scorer->mesh != CV_NO_ENTRY && !is_on_grid(draft, scorer));
-    for (uint64_t i = 0; is_slow && i < scorer->item_count; i++)
-        needs |= is_slow[items[scorer->first_item + i].response];
+    for (uint64_t i = 0; i < scorer->item_count; i++)
+        needs |= items[scorer->first_item + i].is_slow;
     return needs;
 }
 
 /* A lane that leaves the vector loops does not come back. So scorers that keep their lanes together
  * go first, then those that follow a flight through a grid, and last those that need scalar code.
  */
-static void add_scorers(program *p, cv_scoring_draft *draft, const bool *is_slow,
-                        cv_neutron_model *model)
+static void add_scorers(program *p, cv_scoring_draft *draft, cv_neutron_model *model)
 {
     cv_scorer *scorers = draft->scorers.items;
     uint64_t *link = &model->first_score;
     for (int rank = 0; rank < 3; rank++)
         for (uint64_t s = 0; s < model->scoring.first_analog; s++) {
             const bool crosses = scorers[s].mesh != CV_NO_ENTRY && scorers[s].track_share > 0;
-            if ((needs_scalar_code(draft, &scorers[s], is_slow) ? 2 : crosses) != rank)
+            if ((needs_scalar_code(draft, &scorers[s]) ? 2 : crosses) != rank)
                 continue;
             *link = p->stages.count;
             link = &scorers[s].after;
-            add_scorer(p, draft, s, is_slow);
+            add_scorer(p, draft, s);
         }
     *link = CV_DONE;
 }
 
-void cv_write_program(cv_scoring_draft *draft, int turn, const bool *is_slow, cv_problem *problem,
+void cv_write_program(cv_scoring_draft *draft, int turn, cv_problem *problem,
                       cv_neutron_model *model)
 {
     program p = {draft->reader->arena, {0}};
     add_flight(&p, draft->neutronics->description.tracking == CV_TRACKING_DELTA, model);
-    add_scorers(&p, draft, is_slow, model);
+    add_scorers(&p, draft, model);
     model->turn_stage = turn >= 0 ? add(&p, (uint64_t)turn, 0, 0) : CV_DONE;
     CV_SET_TABLE(problem, model->program, p.stages.items, p.stages.count);
 }

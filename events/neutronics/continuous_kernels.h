@@ -1,0 +1,189 @@
+/* continuous_kernels.h - neutrons in continuous energy, by surface tracking.
+ *
+ * A neutron keeps the cross sections of its medium until it leaves that medium or collides.
+ */
+#include <stdint.h>
+
+#include "events/continuous/responses.h"
+
+#define DELTA_TRACKING 0
+#define PHYSICS_FIELDS(X)                                                       \
+    X(double, energy)     /* eV */                                              \
+    X(uint64_t, band)     /* keys its unresolved resonances, at this energy */  \
+    X(uint64_t, absorber) /* a nuclide */                                       \
+    X(uint64_t, known)    /* the medium that the rest are for, or CV_NO_CELL */ \
+    X(double, total)                                                            \
+    X(double, absorption)                                                       \
+    X(double, fission)                                                          \
+    X(double, nu_fission)                                                       \
+    X(double, elastic)
+#define PHYSICS_NOTES(X) X(uint64_t, energy_bin)
+#define PHYSICS_LOOKUP(X) X(LOOKUP, look_up, CV_BY_MAP, CV_SCALAR_ONLY)
+#define AFTER_LOCATE LOOKUP
+#define MOVE_PASS CV_BY_MAP
+#define PHYSICS_EVENTS(X) X(COLLIDE, collide, CV_BY_MAP, CV_SCALAR_ONLY)
+#define PHYSICS_STAGES(X)                                                \
+    X(CV_SCORE_HALVE_ENERGIES, halve_energies, CV_KIND(SCORE), CV_PLAIN) \
+    X(CV_SCORE_BY_ENERGY, score_by_energy, CV_KIND(SCORE), CV_PLAIN)     \
+    X(CV_SCORE_DEPOSIT_SLOWLY, deposit_slowly, CV_KIND(SCORE), CV_SCALAR_ONLY | CV_SCORES_POINT)
+
+typedef struct {
+    cv_nuclear_state state;
+    cv_nuclear_collision outcome;
+} physics_collision;
+
+#define keep_uniform(p, u) (void)(u)
+
+#include "events/neutronics/neutron.h"
+
+CV_KERNEL double total_of(const CV_MODEL *model, const cv_particle *p)
+{
+    (void)model;
+    return p->total;
+}
+
+CV_KERNEL double nu_fission_of(const CV_MODEL *model, const cv_particle *p)
+{
+    (void)model;
+    return p->nu_fission;
+}
+
+CV_KERNEL double energy_of(const CV_MODEL *model, const cv_particle *p)
+{
+    (void)model;
+    return p->energy;
+}
+
+/* The band outlasts a split, since both twins are the same neutron. */
+CV_KERNEL void give_energy(const CV_MODEL *model, cv_particle *p, double energy)
+{
+    (void)model;
+    if (energy == p->energy)
+        return;
+    p->energy = energy;
+    p->band = p->identity + p->draws * 0x9e3779b97f4a7c15ULL;
+    p->known = CV_NO_CELL;
+}
+
+CV_KERNEL cv_nuclear_state state_of(const CV_MODEL *model, const cv_particle *p,
+                                    const cv_step *step)
+{
+    const cv_nuclear_state state = {
+        (uint32_t)medium_of(model, p), p->energy, {step->seed, p->band, 0}, model->lineage.k};
+    return state;
+}
+
+CV_KERNEL void look_up(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    const cv_nuclear_state state = state_of(model, p, step);
+    p->event = SCORE;
+    if (state.medium == p->known)
+        return;
+    const cv_macro_xs xs = cv_lookup(&model->nuclides, state.medium, state.energy, &state.key);
+    p->known = state.medium;
+    p->total = xs.total;
+    p->absorption = xs.absorption;
+    p->fission = xs.fission;
+    p->nu_fission = xs.nu_fission;
+    p->elastic = xs.elastic;
+}
+
+/* ---- Tallies ------------------------------------------------------------------------------- */
+
+CV_KERNEL double flux_response(const CV_MODEL *model, const cv_particle *p,
+                               const cv_score_item *item)
+{
+    (void)model;
+    const double *f = item->factors;
+    return (f[0] + f[1] * p->total) + (f[2] * p->absorption + f[3] * p->fission) +
+           (f[4] * p->nu_fission + f[5] * p->elastic);
+}
+
+CV_KERNEL void deposit_slowly(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    const cv_nuclear_state state = state_of(model, p, step);
+    const cv_macro_xs xs = {p->total, p->absorption, p->fission, p->nu_fission, p->elastic};
+    deposit_response(
+        model, p, step,
+        cv_flux_response(&model->nuclides, (uint32_t)item_of(model, step)->response, &state, &xs));
+}
+
+/* One step of the bisection in cv_energy_offset, by as many bins as the instruction's `item`. The
+ * first step has the top bit of that set, and starts afresh. */
+CV_KERNEL void halve_energies(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    const cv_energy_bins *bins = &scorer_of(model, step)->energy;
+    const uint64_t item = model->program[step->stage].item, half = item & UINT32_MAX;
+    const uint64_t bin = p->energy_bin & ((item >> 63) - 1);
+    const double edge =
+        model->scoring.energies[bins->first_edge + cv_least(bin + half, bins->count)];
+    p->energy_bin = edge < p->energy ? bin + half : bin;
+    p->stage = step->stage + 1;
+}
+
+CV_KERNEL void score_by_energy(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    const cv_energy_bins *bins = &scorer_of(model, step)->energy;
+    const double *edges = model->scoring.energies + bins->first_edge;
+    const double room = cv_min(p->energy - edges[0], edges[bins->count] - p->energy);
+    const uint64_t offset = times(p->energy_bin, bins->stride);
+    narrow_bin(p, step, room >= 0 ? offset : CV_NO_ENTRY);
+}
+
+CV_KERNEL double analog_response(const CV_MODEL *model, const cv_particle *p,
+                                 const cv_score_item *item, const physics_collision *collision)
+{
+    return cv_analog_response(&model->nuclides, (uint32_t)item->response, &collision->state,
+                              p->total, model->has_survival_biasing, &collision->outcome);
+}
+
+/* ---- Births and collisions ----------------------------------------------------------------- */
+
+CV_KERNEL void birth(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    (void)step;
+    const uint64_t parent = begin_history(model, p, EMIT);
+    p->energy = cv_site_energy(&model->lineage, parent);
+    p->absorber = cv_site_absorber(&model->lineage, parent);
+}
+
+CV_KERNEL void leave_fission(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    cv_stream stream = cv_stream_of(p, step);
+    turn_to(p, cv_sample_isotropic(&stream));
+    const double energy =
+        cv_fission_energy(&model->nuclides, (uint32_t)p->absorber, p->energy, &stream);
+    p->draws = stream.draws;
+    give_energy(model, p, energy);
+    p->event = START;
+}
+
+CV_KERNEL void collide(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    cv_stream stream = cv_stream_of(p, step);
+    const cv_flight_state in = {p->energy, direction_of(p)};
+    physics_collision c;
+    c.state = state_of(model, p, step);
+    c.outcome = cv_collide(&model->nuclides, c.state.medium, in, &c.state.key, p->total,
+                           model->has_survival_biasing, &stream);
+    const cv_nuclear_collision *o = &c.outcome;
+    const bool is_cut_off = o->out.energy < model->energy_cutoff;
+    const reaction r = {
+        o->is_absorbed, o->absorbed_share, o->nu_per_absorption, is_cut_off ? 0 : o->yield,
+        in.energy,      o->nuclide};
+    if (has_analog_tallies(model)) {
+        const bool may_fission =
+            r.nu_per_absorption > 0 && (r.is_absorbed || model->has_survival_biasing);
+        const double born =
+            model->scoring.samples_fission && may_fission
+                ? cv_fission_energy(&model->nuclides, o->nuclide, in.energy, &stream)
+                : 0;
+        score_analog(model, p, step, &c, o->out.energy, born);
+    }
+    p->draws = stream.draws;
+    if (scatters(model, &r)) {
+        turn_to(p, o->out.direction);
+        give_energy(model, p, o->out.energy);
+    }
+    settle(model, p, step, &r);
+}
