@@ -1,4 +1,5 @@
 /* family.c - `problem: neutronics`: from an OpenMC model to a problem that the engine can run. */
+#include "core/geometry/survey.h"
 #include "problems/neutronics/estimators.h"
 #include "problems/neutronics/model_table.h"
 #include "problems/neutronics/physics.h"
@@ -164,6 +165,12 @@ static void build(cv_reader *reader, cv_node *root, cv_neutronics *n, cv_problem
     plan_births(reader, root, physics, d, problem, model);
 }
 
+static void inspect(const cv_problem *problem, cv_reader *reader)
+{
+    const cv_neutronics *n = problem->context;
+    cv_geometry_survey(reader, &n->description.csg, &n->geometry);
+}
+
 static void read_problem(cv_reader *reader, cv_node *root, cv_problem *problem)
 {
     cv_neutronics *n = cv_arena_array(reader->arena, 1, sizeof *n);
@@ -174,6 +181,7 @@ static void read_problem(cv_reader *reader, cv_node *root, cv_problem *problem)
     problem->context = n;
     problem->model = model;
     problem->model_bytes = sizeof *model;
+    problem->inspect = inspect;
     problem->explain = cv_neutronics_explain;
     cv_description_read(reader, root, d);
     if (cv_is_reading(reader))
