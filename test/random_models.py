@@ -485,7 +485,8 @@ class Tallies:
     def __init__(self, dice, model, geometry, materials, names_track_length):
         self.dice, self.model, self.geometry, self.materials = dice, model, geometry, materials
         self.names_track_length = names_track_length
-        self.has_void = any(str(cell.get("material")) == "void" for cell in geometry.cells)
+        fills = {m for cell in geometry.cells for m in np.ravel(cell.get("material", [])).tolist()}
+        self.has_void, self.used = "void" in fills, fills - {"void"}
         self.volume_tally("material", self.groups("energy"))
         for kind in [
             "mesh",
@@ -510,10 +511,7 @@ class Tallies:
             repeated = [cell for cell, _ in geometry.repeated_cells()] or geometry.cells[:1]
             return self.model.filter(kind, dice.choice(repeated)["id"])
         if kind == "material":
-            used = {
-                m for cell in geometry.cells for m in np.ravel(cell.get("material", [])).tolist()
-            }
-            members = sorted(used - {"void"})
+            members = sorted(self.used)
         else:
             members = sorted(
                 {cell["id" if kind == "cell" else "universe"] for cell in geometry.cells}
@@ -550,10 +548,11 @@ class Tallies:
             estimator = None
         keys = {"estimator": estimator}
         if "flux" not in scores and estimator != "analog" and self.dice.chance(0.5):
+            used = [m for m in self.model.parts["materials"]["material"] if m["id"] in self.used]
             mixed = [
-                name for name, data in self.model.library.items() if "atomic_weight_ratio" in data
+                nuclide["name"] for material in used for nuclide in material.get("nuclide", [])
             ]
-            keys["nuclides"] = [*mixed[:2], "total"]
+            keys["nuclides"] = [*mixed[:2], "total"]  # OpenMC crashes on one that no cell holds
         self.model.tally(scores, *filters, **keys)
 
     def outgoing_tally(self):
