@@ -299,6 +299,23 @@ static convoy_status breed(cv_transport *transport, double *k, convoy_error *err
     return cv_executor_status(engine->workers->executor, error);
 }
 
+static convoy_status export_parents(cv_transport *transport, cv_site *parents, double *k,
+                                    convoy_error *error)
+{
+    const cv_engine *engine = (cv_engine *)transport;
+    cv_fission_bank_export(&engine->fission_bank, parents);
+    *k = engine->fission_bank.lineage.k;
+    return cv_executor_status(engine->workers->executor, error);
+}
+
+static convoy_status import_parents(cv_transport *transport, const cv_site *parents, double k,
+                                    convoy_error *error)
+{
+    cv_engine *engine = (cv_engine *)transport;
+    cv_fission_bank_import(&engine->fission_bank, parents, k);
+    return cv_executor_status(engine->workers->executor, error);
+}
+
 /* One large bank copies its tables as a GPU does, so that the CPU's tests cover that too. */
 static convoy_status place_model(cv_engine *engine, const double *windows, convoy_error *error)
 {
@@ -337,6 +354,8 @@ convoy_status cv_engine_open(const cv_problem *problem, const convoy_options *op
     engine->transport =
         (cv_transport){.run = run_wave,
                        .breed = breed,
+                       .export_parents = export_parents,
+                       .import_parents = import_parents,
                        .tally = &engine->tally,
                        .least_wave = plan->least_wave,
                        .most_wave = plan->groups_per_wave * (uint32_t)problem->settings.group_size};

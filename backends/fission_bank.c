@@ -3,6 +3,10 @@
 #include "core/random.h"
 #include "primitives/executor.h"
 
+enum {
+    STRETCH = 1024 /* of sites or indices, copied to or from the back end at once */
+};
+
 cv_fission_bank cv_fission_bank_open(convoy_executor *executor, const cv_settings *settings)
 {
     const size_t size = settings->generation_size;
@@ -54,6 +58,42 @@ double cv_fission_bank_breed(cv_fission_bank *bank)
     lineage->has_parents = 1;
     lineage->k = (double)total / lineage->units_per_neutron / (double)bank->size;
     return lineage->k;
+}
+
+/* The comb's indices ascend, so a stretch of them needs only a stretch of the sites. */
+void cv_fission_bank_export(const cv_fission_bank *bank, cv_site *parents)
+{
+    uint32_t indices[STRETCH] = {0};
+    cv_site sites[STRETCH] = {0};
+    size_t first = 0, count = 0;
+    for (size_t i = 0; i < bank->size; i++) {
+        if (i % STRETCH == 0)
+            convoy_download(bank->executor, indices, bank->parent_of + i,
+                            cv_least(STRETCH, bank->size - i) * sizeof *indices);
+        const size_t index = indices[i % STRETCH];
+        if (index - first >= count) {
+            first = index;
+            count = cv_least(STRETCH, bank->size - first);
+            convoy_download(bank->executor, sites, bank->lineage.parents + first,
+                            count * sizeof *sites);
+        }
+        parents[i] = sites[index - first];
+    }
+}
+
+void cv_fission_bank_import(cv_fission_bank *bank, const cv_site *parents, double k)
+{
+    uint32_t indices[STRETCH];
+    for (size_t first = 0; first < bank->size; first += STRETCH) {
+        for (size_t i = 0; i < STRETCH; i++)
+            indices[i] = (uint32_t)(first + i);
+        convoy_upload(bank->executor, bank->parent_of + first, indices,
+                      cv_least(STRETCH, bank->size - first) * sizeof *indices);
+    }
+    convoy_upload(bank->executor, bank->sites[1], parents, bank->size * sizeof *parents);
+    bank->lineage.history_mask = UINT64_MAX;
+    bank->lineage.has_parents = 1;
+    bank->lineage.k = k;
 }
 
 bool cv_fission_bank_parent(const cv_fission_bank *bank, uint64_t history, cv_site *parent)

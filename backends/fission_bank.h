@@ -29,6 +29,11 @@ cv_lineage cv_fission_bank_begin(cv_fission_bank *bank, uint64_t first_history, 
 /* Make the sites of that generation the parents of the next. Returns its yield per history. */
 double cv_fission_bank_breed(cv_fission_bank *bank);
 
+/* Copy out the next generation's parents, one for each history; or put such a copy in a new bank.
+ */
+void cv_fission_bank_export(const cv_fission_bank *bank, cv_site *parents);
+void cv_fission_bank_import(cv_fission_bank *bank, const cv_site *parents, double k);
+
 /* The site that a history of the running generation came from, if it came from one. */
 bool cv_fission_bank_parent(const cv_fission_bank *bank, uint64_t history, cv_site *parent);
 

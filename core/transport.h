@@ -7,6 +7,7 @@
 
 #include "convoy.h"
 #include "core/launch.h"
+#include "core/lineage.h"
 #include "core/tally.h"
 
 /* Whole batches of one size, scored in sheets 0, 1, 2 ..., or a part of one batch, in sheet 0. */
@@ -38,6 +39,13 @@ struct cv_transport {
     /* In an eigenvalue problem each wave is one generation. After it, this combs the next from its
      * fission sites, and gives their neutrons per history. */
     convoy_status (*breed)(cv_transport *transport, double *k, convoy_error *error);
+    /* All that one generation leaves to the next: the site that each history starts from, in
+     * history order and in host memory, and the k that `breed` gave. Export works once a generation
+     * has been bred, even if the next was then stopped. Import comes before the first wave. */
+    convoy_status (*export_parents)(cv_transport *transport, cv_site *parents, double *k,
+                                    convoy_error *error);
+    convoy_status (*import_parents)(cv_transport *transport, const cv_site *parents, double k,
+                                    convoy_error *error);
     cv_fault fault;      /* that made a wave fail, if one did */
     cv_tally *tally;     /* on the host, with one replica */
     uint32_t least_wave; /* a shorter wave would leave threads or banks idle */
