@@ -45,6 +45,10 @@ CV_KERNEL void walk_map(int kind, bool shared, const cv_launch *launch,
         const cv_particle before = p;
         marks |= run_entry(kind, &model, &reserves, i, &p,
                            step_in_slot(seed, &reserves, &tally, launch->fault, slot));
+        if (has_trait(kind, CV_SCALAR_ONLY) && p.event == CV_FREE) {
+            event_column[slot] = CV_FREE; /* and spare the cache its other fields */
+            continue;
+        }
         CV_ALL_FIELDS(STORE_IF_TOUCHED)
     }
     cv_tally_mark(&tally.marks->scored, marks, shared);

@@ -3,6 +3,7 @@
 #ifndef CV_PROBLEMS_NEUTRONICS_READ_H
 #define CV_PROBLEMS_NEUTRONICS_READ_H
 
+#include "core/geometry/box.h"
 #include "problems/neutronics/description.h"
 
 #define CV_MAX_ID INT32_MAX /* OpenMC's files hold no more */
@@ -29,8 +30,6 @@ cv_csg_region cv_read_region(cv_reader *reader, cv_node *cell, const cv_catalogu
 /* The `translation` and `rotation` of a cell or a filter, either of which may be absent. */
 cv_motion cv_read_motion(cv_reader *reader, cv_node *mapping);
 
-/* Whether a motion leaves every point where it is, but for its translation. */
-bool cv_is_unrotated(const cv_motion *motion);
 
 /* Three coordinates; the origin if they are absent. */
 cv_xyz cv_read_point(cv_reader *reader, cv_node *mapping, const char *key);

@@ -79,10 +79,3 @@ cv_motion cv_read_motion(cv_reader *reader, cv_node *mapping)
                   cv_node_path(rotation.node).text, rotation.count, meaning);
     return motion;
 }
-
-bool cv_is_unrotated(const cv_motion *motion)
-{
-    const cv_xyz x = cv_minus(motion->x, cv_xyz_of(1, 0, 0));
-    const cv_xyz y = cv_minus(motion->y, cv_xyz_of(0, 1, 0));
-    return cv_dot(x, x) + cv_dot(y, y) == 0 && motion->z.z > 0;
-}

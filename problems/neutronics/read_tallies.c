@@ -49,7 +49,7 @@ static void read_mesh_filter(cv_reader *reader, cv_node *node, const cv_mesh *me
     filter->bins = cv_mesh_bin_count(mesh) * currents;
     const cv_motion motion = cv_read_motion(reader, node);
     filter->translation = motion.origin;
-    if (!cv_is_unrotated(&motion))
+    if (!cv_is_translation(&motion))
         cv_refuse_feature(reader, node, "rotation", "a rotated mesh filter");
 }
 
