@@ -29,9 +29,9 @@
 CV_EVENTS(DECLARE_WALK)
 cv_kernel INSTANCE(follow);
 
-/* Particles in one trip through a vector loop, all of whose data should stay in the L1 cache. */
+/* Particles in one trip through a vector loop, whose data stay in the L1 cache. */
 enum {
-    TILE = sizeof(cv_particle) > 160 ? 128 : 256
+    TILE = 256
 };
 
 #define DECLARE_TILE_COLUMN(type, name) _Alignas(64) type name[TILE];

@@ -77,7 +77,7 @@ CV_KERNEL census sweep_stage(int variant, int traits, const cv_launch *launch,
     if (traits & CV_DRAWS)
         draw_ahead(seed, identity_column, draws_column, n, &ahead);
     int64_t lowest = CV_DONE;
-    uint64_t at_next = 0;
+    uint32_t at_next = 0; /* being narrow, it makes compilers interleave two vectors of doubles */
     for (size_t slot = 0; slot < padded(n); slot++) { /* must vectorise */
         cv_particle p;
         CV_ALL_FIELDS(CV_LOAD_FIELD)

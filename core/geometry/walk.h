@@ -27,6 +27,8 @@ typedef enum {
     CV_RECTANGULAR_TILES,
     CV_HEXAGONAL_TILES,
     CV_CHANGE_FRAME, /* one edge */
+    /* No stage has this kind, but it may be given for one with a single endless layer. */
+    CV_FLAT_RECTANGULAR_TILES,
     CV_DECISION_KINDS
 } cv_decision;
 
@@ -126,37 +128,49 @@ CV_KERNEL cv_approach cv_sooner(cv_approach a, cv_approach b)
     return sooner;
 }
 
-/* A tile's index along one axis, from a position in pitches. */
-CV_KERNEL double cv_tile_index(double position, double last, double slack)
+/* Where a point is along one axis of a lattice. */
+typedef struct {
+    double index, inner_index; /* the second is never outside the lattice */
+    double excess;             /* in pitches; positive outside */
+} cv_tile_place;
+
+CV_KERNEL cv_tile_place cv_tile_along(double position, double last, double slack)
 {
-    const double pulled_in = position - copysign(slack, position - 0.5 * last);
-    const double nearest = cv_nearest(position);
-    return ((nearest < 0) | (nearest > last)) ? cv_nearest(pulled_in) : nearest;
+    const double nearest = cv_nearest(position), inner = cv_max(cv_min(nearest, last), 0);
+    const double excess = fabs(position - 0.5 * last) - (0.5 * last + (0.5 + slack));
+    const cv_tile_place place = {excess > 0 ? nearest : inner, inner, excess};
+    return place;
 }
 
-CV_KERNEL void cv_enter_tile(const cv_graph *graph, const cv_tiling *tiling, cv_xyz tile,
-                             cv_approach exit, cv_walker *w)
+/* `has_layers` is given as a constant, so that a flat lattice's z costs nothing. */
+CV_KERNEL void cv_enter_tile(const cv_graph *graph, const cv_tiling *tiling, bool has_layers,
+                             cv_tile_place i, cv_tile_place j, cv_approach exit, cv_walker *w)
 {
-    const cv_xyz last = tiling->last;
-    const double row = last.x + 1, layer = row * (last.y + 1);
-    const double least = cv_min(cv_min(tile.x, tile.y), tile.z);
-    const double most = cv_max(cv_max(tile.x - last.x, tile.y - last.y), tile.z - last.z);
-    const double index =
-        cv_min(least, -most) >= 0 ? tile.x + tile.y * row + tile.z * layer : layer * (last.z + 1);
-    w->edge = graph->words[cv_edge_node(w->edge) + cv_whole(index)];
-    exit = cv_sooner(exit, cv_slab_exit(tiling->pitch.z, w->r.z, w->u.z));
+    const double row = tiling->last.x + 1, layer = row * (tiling->last.y + 1);
+    double index = i.inner_index + j.inner_index * row, excess = cv_max(i.excess, j.excess);
+    if (has_layers) {
+        const double d = w->r.z, per_pitch = tiling->per_pitch.z;
+        const cv_tile_place k =
+            cv_tile_along(d * per_pitch, tiling->last.z, tiling->slack * per_pitch);
+        index += k.inner_index * layer;
+        excess = cv_max(excess, k.excess);
+        w->r.z = d - k.index * tiling->pitch.z;
+        exit = cv_sooner(exit, cv_slab_exit(tiling->pitch.z, w->r.z, w->u.z));
+    }
+    const double outside = layer * (tiling->last.z + 1);
+    w->edge = graph->words[cv_edge_node(w->edge) + cv_whole(excess > 0 ? outside : index)];
     w->distance = cv_min(exit.gap / exit.speed, w->distance);
 }
 
-CV_KERNEL void cv_walk_rectangles(const cv_graph *graph, const cv_tiling *tiling, cv_walker *w)
+CV_KERNEL void cv_walk_rectangles(const cv_graph *graph, const cv_tiling *tiling, bool has_layers,
+                                  cv_walker *w)
 {
     const cv_xyz d = cv_minus(w->r, tiling->first), at = cv_times(d, tiling->per_pitch);
     const cv_xyz slack = cv_scaled(tiling->per_pitch, tiling->slack);
-    const cv_xyz tile = {cv_tile_index(at.x, tiling->last.x, slack.x),
-                         cv_tile_index(at.y, tiling->last.y, slack.y),
-                         cv_tile_index(at.z, tiling->last.z, slack.z)};
-    w->r = cv_minus(d, cv_times(tile, tiling->pitch));
-    cv_enter_tile(graph, tiling, tile,
+    const cv_tile_place i = cv_tile_along(at.x, tiling->last.x, slack.x);
+    const cv_tile_place j = cv_tile_along(at.y, tiling->last.y, slack.y);
+    w->r = cv_xyz_of(d.x - i.index * tiling->pitch.x, d.y - j.index * tiling->pitch.y, d.z);
+    cv_enter_tile(graph, tiling, has_layers, i, j,
                   cv_sooner(cv_slab_exit(tiling->pitch.x, w->r.x, w->u.x),
                             cv_slab_exit(tiling->pitch.y, w->r.y, w->u.y)),
                   w);
@@ -176,15 +190,17 @@ CV_KERNEL void cv_walk_hexagons(const cv_graph *graph, const cv_tiling *tiling, 
     const double odd_b = even_b + copysign(0.5, b - even_b);
     const bool is_even = fabs(a - even_a) + 3 * fabs(b - even_b) < 1;
     const double centre_a = is_even ? even_a : odd_a, centre_b = is_even ? even_b : odd_b;
-    const cv_xyz tile = {centre_a - centre_b, 2 * centre_b, cv_nearest(d.z * tiling->per_pitch.z)};
+    const cv_tile_place i = cv_tile_along(centre_a - centre_b, tiling->last.x, 0);
+    const cv_tile_place j = cv_tile_along(2 * centre_b, tiling->last.y, 0);
 
     const double p = (a - centre_a) * pitch, q = (b - centre_b) * (2 * sin60 * pitch);
     const double speed_p = cv_dot(w->u, e), speed_q = cv_dot(w->u, f);
-    w->r = cv_xyz_of(p * e.x + q * f.x, p * e.y + q * f.y, d.z - tile.z * tiling->pitch.z);
+    w->r = cv_xyz_of(p * e.x + q * f.x, p * e.y + q * f.y, d.z);
     const cv_approach slanted =
         cv_sooner(cv_slab_exit(pitch, 0.5 * p + sin60 * q, 0.5 * speed_p + sin60 * speed_q),
                   cv_slab_exit(pitch, 0.5 * p - sin60 * q, 0.5 * speed_p - sin60 * speed_q));
-    cv_enter_tile(graph, tiling, tile, cv_sooner(cv_slab_exit(pitch, p, speed_p), slanted), w);
+    cv_enter_tile(graph, tiling, true, i, j, cv_sooner(cv_slab_exit(pitch, p, speed_p), slanted),
+                  w);
 }
 
 /* Follow one edge. `kind` is that of `stage`, given apart so that it can be a constant. */
@@ -198,7 +214,9 @@ CV_KERNEL void cv_walk_node(const cv_graph *graph, const cv_walk_stage *stage, i
     } else if (kind == CV_TEST_GENERAL) {
         cv_walk_test(graph, stage, CV_FORM_GENERAL, w);
     } else if (kind == CV_RECTANGULAR_TILES) {
-        cv_walk_rectangles(graph, &stage->shape.tiling, w);
+        cv_walk_rectangles(graph, &stage->shape.tiling, true, w);
+    } else if (kind == CV_FLAT_RECTANGULAR_TILES) {
+        cv_walk_rectangles(graph, &stage->shape.tiling, false, w);
     } else if (kind == CV_HEXAGONAL_TILES) {
         cv_walk_hexagons(graph, &stage->shape.tiling, w);
     } else {

@@ -78,7 +78,8 @@ STAGE_OF_KIND(aim_at_quadric, aim_at, CV_FORM_GENERAL)
 STAGE_OF_KIND(test_plane, walk, CV_TEST_PLANE)
 STAGE_OF_KIND(test_round, walk, CV_TEST_ROUND)
 STAGE_OF_KIND(test_quadric, walk, CV_TEST_GENERAL)
-STAGE_OF_KIND(find_rectangle, walk, CV_RECTANGULAR_TILES)
+STAGE_OF_KIND(find_rectangle, walk, CV_FLAT_RECTANGULAR_TILES)
+STAGE_OF_KIND(find_box, walk, CV_RECTANGULAR_TILES)
 STAGE_OF_KIND(find_hexagon, walk, CV_HEXAGONAL_TILES)
 STAGE_OF_KIND(change_frame, walk, CV_CHANGE_FRAME)
 
@@ -94,6 +95,11 @@ CV_KERNEL void end_flight(const CV_MODEL *model, cv_particle *p, bool is_lost, u
     p->k_collision += p->flux * nu_fission_of(model, p);
     p->stage = is_lost ? CV_DONE : first_score;
     p->event = is_lost ? (uint32_t)LOST : event;
+}
+
+CV_KERNEL uint32_t boundary_event(const CV_MODEL *model, const cv_particle *p)
+{
+    return BOUNDARY - (uint32_t)(model->plain_mirrors >> cv_least(p->boundary, 63) & 1);
 }
 
 #if DELTA_TRACKING
@@ -125,7 +131,8 @@ CV_KERNEL void land(const CV_MODEL *model, cv_particle *p, cv_step *step)
 {
     (void)step;
     p->flux = p->weight * p->mean_path;
-    end_flight(model, p, medium_of(model, p) == CV_NO_CELL, p->mean_path > 0 ? COLLIDE : BOUNDARY);
+    end_flight(model, p, medium_of(model, p) == CV_NO_CELL,
+               p->mean_path > 0 ? (uint32_t)COLLIDE : boundary_event(model, p));
 }
 
 #else
@@ -160,7 +167,7 @@ CV_KERNEL void move(const CV_MODEL *model, cv_particle *p, cv_step *step)
     end_flight(model, p, is_lost,
                path < reach             ? (uint32_t)COLLIDE
                : reach < p->to_boundary ? crossed
-                                        : (uint32_t)BOUNDARY);
+                                        : boundary_event(model, p));
 }
 
 #endif
@@ -175,11 +182,12 @@ CV_KERNEL cv_xyz stepped_off(const cv_boundary *boundary, cv_xyz r, cv_xyz way)
 }
 
 /* `outward` is the normal on the side that the neutron was heading for. */
-CV_KERNEL void turn_back(const cv_boundary *boundary, cv_xyz outward, cv_particle *p, cv_step *step)
+CV_KERNEL void turn_back(const cv_boundary *boundary, cv_condition condition, cv_xyz outward,
+                         cv_particle *p, cv_step *step)
 {
     const cv_xyz u = direction_of(p), inward = cv_scaled(outward, -1);
     put_at(p, cv_along(position_of(p), inward, boundary->step));
-    if (boundary->condition == CV_REFLECTIVE) {
+    if (condition == CV_REFLECTIVE) {
         const cv_xyz mirrored = cv_along(u, inward, 2 * fabs(cv_dot(u, outward)));
         turn_to(p, cv_scaled(mirrored, 1.5 - 0.5 * cv_dot(mirrored, mirrored)));
     } else {
@@ -197,6 +205,14 @@ CV_KERNEL void come_round(const CV_MODEL *model, const cv_boundary *boundary, cv
     put_at(p, stepped_off(partner, r, direction_of(p)));
     score_crossing(model, p, step, boundary->partner,
                    copysign(p->weight, cv_dot(cv_form_normal(&partner->form, r), direction_of(p))));
+}
+
+/* The commonest boundary of all has an event of its own, which touches few fields. */
+CV_KERNEL void meet_mirror(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    const cv_boundary *mirror = &model->boundaries.list[p->boundary];
+    turn_back(mirror, CV_REFLECTIVE, cv_scaled(mirror->form.slope, -mirror->side), p, step);
+    p->event = ++p->reflections > CV_MOST_REFLECTIONS ? LOST : START;
 }
 
 CV_KERNEL void meet_boundary(const CV_MODEL *model, cv_particle *p, cv_step *step)
@@ -231,11 +247,11 @@ CV_KERNEL void meet_boundary(const CV_MODEL *model, cv_particle *p, cv_step *ste
         p->weight *= boundary->albedo;
         p->line *= boundary->albedo;
         if (turns)
-            turn_back(boundary, cv_scaled(normal, sense), p, step);
+            turn_back(boundary, condition, cv_scaled(normal, sense), p, step);
         else
             come_round(model, boundary, p, step);
         if (++p->reflections > CV_MOST_REFLECTIONS)
-            fail(model, p, step, CV_FAULT_TRAPPED);
+            p->event = LOST;
         else if (boundary->albedo < 1)
             spare_the_light(model, p, step);
     }
@@ -243,8 +259,11 @@ CV_KERNEL void meet_boundary(const CV_MODEL *model, cv_particle *p, cv_step *ste
 
 CV_KERNEL void report_loss(const CV_MODEL *model, cv_particle *p, cv_step *step)
 {
-    fail(model, p, step,
-         medium_of(model, p) == CV_NO_CELL ? CV_FAULT_LOST : CV_FAULT_ENDLESS_FLIGHT);
+    if (p->reflections > CV_MOST_REFLECTIONS)
+        fail(model, p, step, CV_FAULT_TRAPPED);
+    else
+        fail(model, p, step,
+             medium_of(model, p) == CV_NO_CELL ? CV_FAULT_LOST : CV_FAULT_ENDLESS_FLIGHT);
 }
 
 #endif

@@ -155,6 +155,8 @@ typedef struct {
     uint64_t first_aim, first_walk, turn_stage, first_score; /* any but the walk may be CV_DONE */
     cv_graph graph;
     cv_boundaries boundaries;
+    uint64_t
+        plain_mirrors; /* a bit for each of the first 63 boundaries that does nothing but that */
     cv_lineage lineage;
     cv_sources sources;
     cv_scoring scoring;

@@ -72,6 +72,7 @@
     X(EMIT, leave_fission, CV_BY_MAP, CV_SCALAR_ONLY)     \
     TRACKING_EVENTS(X)                                    \
     PHYSICS_EVENTS(X)                                     \
+    X(MIRROR, meet_mirror, CV_BY_MAP, CV_PLAIN)           \
     X(BOUNDARY, meet_boundary, CV_BY_MAP, CV_SCALAR_ONLY) \
     X(WINDOW, pass_window, CV_BY_MAP, CV_SCALAR_ONLY)     \
     X(SPLIT, split, CV_BY_MAP, CV_FORKS)                  \
@@ -80,7 +81,8 @@
 #define CV_STAGES(X)                                                               \
     X(CV_TEST_PLANE, test_plane, CV_KIND(START), CV_PLAIN)                         \
     X(CV_TEST_ROUND, test_round, CV_KIND(START), CV_PLAIN)                         \
-    X(CV_RECTANGULAR_TILES, find_rectangle, CV_KIND(START), CV_PLAIN)              \
+    X(CV_FLAT_RECTANGULAR_TILES, find_rectangle, CV_KIND(START), CV_PLAIN)         \
+    X(CV_RECTANGULAR_TILES, find_box, CV_KIND(START), CV_PLAIN)                    \
     X(CV_HEXAGONAL_TILES, find_hexagon, CV_KIND(START), CV_PLAIN)                  \
     TRACKING_STAGES(X)                                                             \
     X(CV_TEST_GENERAL, test_quadric, CV_KIND(START), CV_PLAIN)                     \

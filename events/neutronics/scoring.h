@@ -177,7 +177,7 @@ CV_KERNEL void score_currents(const CV_MODEL *model, cv_particle *p, cv_step *st
     const cv_mesh_edge *edges = model->scoring.mesh_edges;
     const cv_xyz end = position_of(p), u = direction_of(p);
     double from = -p->length, to = 0;
-    if (p->event == BOUNDARY) {
+    if (p->event == BOUNDARY || p->event == MIRROR) {
         const cv_boundary *boundary = &model->boundaries.list[p->boundary];
         const double speed = fabs(cv_dot(cv_form_normal(&boundary->form, end), u));
         const bool turns = condition_met(model, p->boundary, end, u) > CV_VACUUM;

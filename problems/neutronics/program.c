@@ -21,6 +21,12 @@ static void lead_last_to(const program *p, uint64_t next)
         ((cv_instruction *)p->stages.items)[p->stages.count - 1].next = next;
 }
 
+static uint64_t variant_of(const cv_walk_stage *stage)
+{
+    const bool is_flat = stage->kind == CV_RECTANGULAR_TILES && stage->shape.tiling.pitch.z == 0;
+    return is_flat ? CV_FLAT_RECTANGULAR_TILES : stage->kind;
+}
+
 static void add_flight(program *p, bool is_delta, cv_neutron_model *model)
 {
     for (uint64_t b = CV_BOX_FACES; b < model->boundaries.count; b++)
@@ -34,7 +40,22 @@ static void add_flight(program *p, bool is_delta, cv_neutron_model *model)
     if (model->first_walk)
         lead_last_to(p, walk);
     for (uint64_t stage = 0; stage < model->graph.stage_count; stage++)
-        add(p, model->graph.stages[stage].kind, stage, 0);
+        add(p, variant_of(&model->graph.stages[stage]), stage, 0);
+}
+
+static uint64_t plain_mirrors(const cv_neutron_model *model)
+{
+    uint64_t mirrors = 0;
+    if (model->windows.at_crossings ||
+        model->scoring.first_of_surfaces < model->scoring.scorer_count)
+        return 0;
+    for (uint64_t b = 0; b < cv_least(model->boundaries.count, 63); b++) {
+        const cv_boundary *wall = &model->boundaries.list[b];
+        mirrors |= (uint64_t)(wall->condition == CV_REFLECTIVE && wall->kind == CV_FORM_PLANE &&
+                              wall->side != 0 && wall->albedo == 1)
+                   << b;
+    }
+    return mirrors;
 }
 
 static bool is_on_grid(const cv_scoring_draft *draft, const cv_scorer *scorer)
@@ -111,6 +132,7 @@ void cv_write_program(cv_scoring_draft *draft, int turn, cv_problem *problem,
 {
     program p = {draft->reader->arena, {0}};
     add_flight(&p, draft->neutronics->description.tracking == CV_TRACKING_DELTA, model);
+    model->plain_mirrors = plain_mirrors(model);
     add_scorers(&p, draft, model);
     model->turn_stage = turn >= 0 ? add(&p, (uint64_t)turn, 0, 0) : CV_DONE;
     CV_SET_TABLE(problem, model->program, p.stages.items, p.stages.count);
