@@ -39,6 +39,10 @@ static void report_run(const cv_simulation *simulation, bool complete, double pi
         problem->describe(problem, result);
     cv_warn_of_weak_errors(&simulation->estimates, result);
     cv_engine_report(simulation->engines[CV_MAIN_RUN], result);
+    const convoy_array *events = convoy_result_find(result, "event_count");
+    if (events)
+        memcpy(events->data, simulation->position.strands->batch_events,
+               events->size * sizeof(int64_t));
     cv_result_set_number(result, "setup_seconds", pilot_seconds + simulation->setup_seconds);
     cv_result_set_number(result, "transport_seconds", seconds);
     const uint64_t inactive = cv_inactive_histories(&problem->settings);

@@ -40,7 +40,7 @@ struct cv_engine {
     cv_tally tally;
     omp_lock_t tally_lock;
     worker *workers;
-    cv_event_counts counts; /* of the waves that finished a batch */
+    cv_event_counts counts; /* of the waves that have finished */
 
     /* The wave in progress. */
     cv_wave wave;
@@ -287,7 +287,7 @@ static convoy_status run_wave(cv_transport *transport, cv_wave wave, cv_watch wa
 #pragma omp parallel num_threads(threads)
         run_shares(&engine->workers[omp_get_thread_num()]);
     }
-    if (wave.ends_batch && !engine->stopped)
+    if (!engine->stopped)
         total_counts(engine);
     return wave_status(engine, error);
 }
@@ -356,6 +356,7 @@ convoy_status cv_engine_open(const cv_problem *problem, const convoy_options *op
                        .breed = breed,
                        .export_parents = export_parents,
                        .import_parents = import_parents,
+                       .counts = &engine->counts,
                        .tally = &engine->tally,
                        .least_wave = plan->least_wave,
                        .most_wave = plan->groups_per_wave * (uint32_t)problem->settings.group_size};

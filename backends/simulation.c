@@ -1,8 +1,7 @@
 #include "backends/simulation.h"
 
 #include <omp.h>
-
-#include "core/run.h"
+#include <stdlib.h>
 
 enum {
     STORE_GROWTH = 8,
@@ -29,17 +28,18 @@ static convoy_status attempt(const convoy_options *options, const double *window
     const cv_problem *problem = &simulation->problem;
     const double start = omp_get_wtime();
     const cv_problem *problems[CV_MAX_RUNS] = {problem, problem->control, problem->reference};
-    cv_transport *transports[CV_MAX_RUNS] = {NULL};
     for (size_t i = 0; i < CV_MAX_RUNS && problems[i]; i++) {
         convoy_status status = cv_statistics_open(problems[i], &simulation->runs[i], error);
         if (status == CONVOY_OK)
             status = open_engine(problems[i], options, windows, &simulation->engines[i], error);
         if (status != CONVOY_OK)
             return status;
-        transports[i] = cv_engine_transport(simulation->engines[i]);
+        simulation->position.strands[simulation->position.count++] =
+            (cv_strand){.transport = cv_engine_transport(simulation->engines[i]),
+                        .statistics = &simulation->runs[i]};
     }
     simulation->setup_seconds = omp_get_wtime() - start;
-    const convoy_status status = cv_run_batches(transports, simulation->runs, options, error);
+    const convoy_status status = cv_run_batches(&simulation->position, options, NULL, error);
     simulation->transport_seconds = omp_get_wtime() - start - simulation->setup_seconds;
     if (status != CONVOY_OK && (status != CONVOY_STOPPED || simulation->runs->batches == 0))
         return status;
@@ -71,5 +71,6 @@ void cv_simulation_close(cv_simulation *simulation)
     for (size_t i = 0; i < CV_MAX_RUNS; i++) {
         cv_engine_close(simulation->engines[i]);
         cv_statistics_close(&simulation->runs[i]);
+        free(simulation->position.strands[i].unfinished.words);
     }
 }

@@ -3,13 +3,14 @@
 #define CV_BACKENDS_SIMULATION_H
 
 #include "backends/engine.h"
-#include "core/estimates.h"
+#include "core/run.h"
 
 /* A problem's engine and statistics, then those of its control and reference (estimates.h). */
 typedef struct {
     cv_problem problem; /* a shallow copy, whose stores may have grown */
     cv_engine *engines[CV_MAX_RUNS];
     cv_statistics runs[CV_MAX_RUNS];
+    cv_position position;
     cv_estimates estimates; /* of the finished batches, if there are any */
     double setup_seconds, transport_seconds;
 } cv_simulation;

@@ -7,26 +7,28 @@
 #include "core/error.h"
 
 static const double wave_seconds = 0.25, progress_seconds = 0.1;
+static const double brief_seconds = 0.5; /* a stop may wait for a wave of this length */
 
 enum {
     WAVE_GROWTH = 8
 };
 
-/* One problem's way through its batches. */
 typedef struct {
-    cv_transport *transport;
-    cv_statistics *statistics;
-    uint64_t done;       /* histories, those of an unfinished batch included */
-    uint64_t wave_limit; /* histories */
+    cv_strand *kept;
+    uint64_t wave_limit;           /* histories */
+    double last_seconds;           /* that a wave took */
+    uint64_t events[CV_MAX_KINDS]; /* from before this transport was opened */
 } strand;
 
 typedef struct {
+    cv_position *position;
     strand strands[CV_MAX_RUNS];
-    size_t strand_count;
     const strand *running;
     const convoy_options *options;
+    const cv_checkpoints *checkpoints;
     double expected; /* the main run's histories in all */
     double start, last_report;
+    bool is_stopping, must_finish_wave;
 } run;
 
 static bool report_progress(void *context, uint64_t ended)
@@ -35,15 +37,30 @@ static bool report_progress(void *context, uint64_t ended)
     if (!r->options->progress)
         return true;
     const double now = omp_get_wtime();
-    if (now - r->last_report < progress_seconds)
-        return true;
-    r->last_report = now;
-    const uint64_t done = r->strands->done + (r->running == r->strands ? ended : 0);
-    const convoy_progress progress = {fmin((double)done / r->expected, 1), now - r->start};
-    return r->options->progress(r->options->context, &progress);
+    if (now - r->last_report >= progress_seconds && !r->is_stopping) {
+        r->last_report = now;
+        const uint64_t done = r->strands->kept->done + (r->running == r->strands ? ended : 0);
+        const convoy_progress progress = {fmin((double)done / r->expected, 1), now - r->start};
+        r->is_stopping = !r->options->progress(r->options->context, &progress);
+    }
+    return !r->is_stopping || r->must_finish_wave;
 }
 
-static cv_wave next_generation(const strand *s)
+bool cv_is_within_batch(const cv_strand *s)
+{
+    const cv_statistics *statistics = s->statistics;
+    return s->done > cv_inactive_histories(&statistics->problem->settings) + statistics->histories;
+}
+
+bool cv_copy_unfinished_batch(cv_strand *s)
+{
+    if (!cv_is_within_batch(s) || s->copied_at == s->done)
+        return true;
+    s->copied_at = s->done;
+    return cv_tally_copy_out(s->transport->tally, s->statistics->problem->bins, &s->unfinished);
+}
+
+static cv_wave next_generation(const cv_strand *s)
 {
     const cv_settings *settings = &s->statistics->problem->settings;
     const uint32_t size = (uint32_t)settings->generation_size;
@@ -59,14 +76,15 @@ static cv_wave next_generation(const strand *s)
 }
 
 /* The next wave, not past batch `goal`. */
-static cv_wave next_wave(const strand *s, uint64_t goal)
+static cv_wave next_wave(const strand *paced, uint64_t goal)
 {
+    const cv_strand *s = paced->kept;
     const cv_settings *settings = &s->statistics->problem->settings;
     if (settings->generation_size)
         return next_generation(s);
     const uint64_t batch = s->statistics->batches, start = s->statistics->histories;
     const uint64_t size = cv_batch_size(settings, batch), group = settings->group_size;
-    const uint64_t most = cv_least(s->wave_limit + group - 1, s->transport->most_wave) / group;
+    const uint64_t most = cv_least(paced->wave_limit + group - 1, s->transport->most_wave) / group;
     cv_wave wave = {
         settings->first_history + s->done, 0, (uint32_t)size, s->done - start, size, true, false};
     if (s->done > start || size > most * group) {
@@ -86,11 +104,12 @@ static void fit_wave_limit(strand *s, cv_wave wave, double seconds)
 {
     const double fitting = wave.histories * wave_seconds / fmax(seconds, 1e-9);
     const double limit = fmin(fitting, fmin((double)s->wave_limit * WAVE_GROWTH, CV_MAX_WAVE));
-    s->wave_limit = (uint64_t)fmax(limit, s->transport->least_wave);
+    s->wave_limit = (uint64_t)fmax(limit, s->kept->transport->least_wave);
+    s->last_seconds = seconds;
 }
 
 /* The source bins are taken after every generation, so no batch sees them. */
-static convoy_status end_generation(const strand *s, cv_wave wave, convoy_error *error)
+static convoy_status end_generation(const cv_strand *s, cv_wave wave, convoy_error *error)
 {
     const cv_generations *generations = &s->statistics->problem->generations;
     double k = 0, *sums = s->statistics->tally_sums;
@@ -110,31 +129,37 @@ static convoy_status end_generation(const strand *s, cv_wave wave, convoy_error 
     return CONVOY_OK;
 }
 
-static convoy_status run_wave(run *r, strand *s, cv_wave wave, convoy_error *error)
+static bool is_checkpoint_due(const run *r)
 {
+    return r->running && omp_get_wtime() >= r->checkpoints->due;
+}
+
+/* An abandoned wave leaves its scores mixed with the earlier ones of its batch. So those are copied
+ * first; unless waves are so brief that the copy would slow them, and a stop can wait for the next.
+ */
+static convoy_status secure_work(run *r, const strand *s, convoy_error *error)
+{
+    const bool is_brief = s->last_seconds < brief_seconds && !r->is_stopping;
+    r->must_finish_wave = is_brief && cv_is_within_batch(s->kept);
+    if (!is_brief && !cv_copy_unfinished_batch(s->kept))
+        return cv_out_of_memory(error);
+    return is_checkpoint_due(r) ? r->checkpoints->save(r->checkpoints->context, error) : CONVOY_OK;
+}
+
+static convoy_status fold_wave(const strand *paced, cv_wave wave, convoy_error *error)
+{
+    cv_strand *s = paced->kept;
     const cv_problem *problem = s->statistics->problem;
     cv_tally *tally = s->transport->tally;
-    const double start = omp_get_wtime();
-    r->running = s;
-    convoy_status status =
-        s->transport->run(s->transport, wave, (cv_watch){report_progress, r}, error);
-    const cv_statistics *kept = r->strands->statistics;
-    if (status == CONVOY_STOPPED)
-        return cv_fail(error, status,
-                       "stopped after %" PRIu64 " histories, in %" PRIu64 " finished batches",
-                       kept->histories, kept->batches);
-    if (status != CONVOY_OK)
-        return status;
-    if (cv_tally_has_fault(tally))
-        return cv_fail(error, CONVOY_FAILED,
-                       "a score was NaN, or outside 2e-106 to 2e24, among histories %" PRIu64
-                       " to %" PRIu64,
-                       wave.first_history, wave.first_history + wave.histories - 1);
-    fit_wave_limit(s, wave, omp_get_wtime() - start);
     s->done += wave.histories;
-    if (problem->settings.generation_size && (status = end_generation(s, wave, error)) != CONVOY_OK)
-        return status;
-    for (uint32_t sheet = 0; sheet < wave.histories / wave.batch_size; sheet++) {
+    for (int kind = 0; kind < CV_MAX_KINDS; kind++)
+        s->events[kind] = paced->events[kind] + s->transport->counts->events[kind];
+    if (wave.ends_batch)
+        memcpy(s->batch_events, s->events, sizeof s->events);
+    const convoy_status status =
+        problem->settings.generation_size ? end_generation(s, wave, error) : CONVOY_OK;
+    for (uint32_t sheet = 0; status == CONVOY_OK && sheet < wave.histories / wave.batch_size;
+         sheet++) {
         cv_fold_groups(problem, tally, sheet,
                        (uint32_t)(wave.batch_size / problem->settings.group_size));
         if (wave.ends_batch) {
@@ -143,18 +168,43 @@ static convoy_status run_wave(run *r, strand *s, cv_wave wave, convoy_error *err
             cv_statistics_add_batch(s->statistics);
         }
     }
-    return CONVOY_OK;
+    return status;
+}
+
+static convoy_status run_wave(run *r, strand *s, cv_wave wave, convoy_error *error)
+{
+    cv_transport *transport = s->kept->transport;
+    convoy_status status = r->checkpoints ? secure_work(r, s, error) : CONVOY_OK;
+    const double start = omp_get_wtime();
+    r->running = s;
+    if (status == CONVOY_OK)
+        status = transport->run(transport, wave, (cv_watch){report_progress, r}, error);
+    const cv_statistics *kept = r->strands->kept->statistics;
+    if (status == CONVOY_STOPPED)
+        return cv_fail(error, status,
+                       "stopped after %" PRIu64 " histories, in %" PRIu64 " finished batches",
+                       kept->histories, kept->batches);
+    if (status != CONVOY_OK)
+        return status;
+    if (cv_tally_has_fault(transport->tally))
+        return cv_fail(error, CONVOY_FAILED,
+                       "a score was NaN, or outside 2e-106 to 2e24, among histories %" PRIu64
+                       " to %" PRIu64,
+                       wave.first_history, wave.first_history + wave.histories - 1);
+    fit_wave_limit(s, wave, omp_get_wtime() - start);
+    return fold_wave(s, wave, error);
 }
 
 /* The control and reference go first, so that a stopped run has them for every finished batch. */
 static convoy_status run_until(run *r, uint64_t goal, convoy_error *error)
 {
+    const cv_statistics *own = r->strands->kept->statistics;
     convoy_status status = CONVOY_OK;
-    while (status == CONVOY_OK && r->strands->statistics->batches < goal) {
+    while (status == CONVOY_OK && own->batches < goal) {
         const cv_wave wave = next_wave(r->strands, goal);
-        const uint64_t reached = r->strands->statistics->batches + wave.histories / wave.batch_size;
-        for (strand *s = r->strands + 1; s < r->strands + r->strand_count; s++)
-            while (status == CONVOY_OK && s->statistics->batches < reached)
+        const uint64_t reached = own->batches + wave.histories / wave.batch_size;
+        for (strand *s = r->strands + 1; s < r->strands + r->position->count; s++)
+            while (status == CONVOY_OK && s->kept->statistics->batches < reached)
                 status = run_wave(r, s, next_wave(s, reached), error);
         if (status == CONVOY_OK)
             status = run_wave(r, r->strands, wave, error);
@@ -167,7 +217,9 @@ static convoy_status run_until(run *r, uint64_t goal, convoy_error *error)
 static convoy_status run_to_precision(run *r, const cv_statistics *runs, convoy_error *error)
 {
     const cv_settings *settings = &runs->problem->settings;
-    for (uint64_t goal = CV_FIRST_PRECISION_TEST;;) {
+    const uint64_t soonest = (uint64_t)fmax((double)runs->batches, CV_FIRST_PRECISION_TEST);
+    for (uint64_t goal = r->position->goal ? r->position->goal : soonest;;) {
+        r->position->goal = goal = cv_least(goal, settings->batches);
         cv_estimates estimates = {0};
         const char *name = "";
         convoy_status status = run_until(r, goal, error);
@@ -188,20 +240,26 @@ static convoy_status run_to_precision(run *r, const cv_statistics *runs, convoy_
         const double needed = fmin((double)goal * ratio * ratio, (double)settings->batches);
         r->expected = (needed + (double)settings->inactive) * (double)settings->batch_size;
         const uint64_t next = cv_least((uint64_t)needed, 4 * goal), at_least = goal + goal / 50 + 1;
-        goal = cv_least(next > at_least ? next : at_least, settings->batches);
+        goal = next > at_least ? next : at_least;
     }
 }
 
-convoy_status cv_run_batches(cv_transport *const *transports, cv_statistics *runs,
-                             const convoy_options *options, convoy_error *error)
+convoy_status cv_run_batches(cv_position *position, const convoy_options *options,
+                             const cv_checkpoints *checkpoints, convoy_error *error)
 {
+    const cv_statistics *runs = position->strands->statistics;
     const cv_settings *settings = &runs->problem->settings;
-    run r = {.strand_count = runs->problem->control ? CV_MAX_RUNS : 1,
+    run r = {.position = position,
              .options = options,
+             .checkpoints = checkpoints,
              .expected = (double)cv_expected_histories(settings)};
     r.start = r.last_report = omp_get_wtime();
-    for (size_t i = 0; i < r.strand_count; i++)
-        r.strands[i] = (strand){transports[i], &runs[i], 0, transports[i]->least_wave};
+    for (size_t i = 0; i < CV_MAX_RUNS; i++) {
+        cv_strand *kept = &position->strands[i];
+        r.strands[i] =
+            (strand){kept, i < position->count ? kept->transport->least_wave : 0, INFINITY, {0}};
+        memcpy(r.strands[i].events, kept->events, sizeof kept->events);
+    }
     return settings->precision > 0 ? run_to_precision(&r, runs, error)
                                    : run_until(&r, settings->batches, error);
 }

@@ -1,5 +1,7 @@
 #include "core/tally.h"
 
+#include <stdlib.h>
+
 #include "primitives/executor.h"
 
 static size_t sheet_words(const cv_tally *tally)
@@ -89,6 +91,50 @@ void cv_tally_take(cv_tally *tally, size_t first_bin, size_t bins, double *sums)
             view.words[word] = view.words[word + 1] = 0;
         }
     }
+}
+
+static size_t copy_size(const cv_layer_marks *marks, size_t bins)
+{
+    size_t size = 1;
+    for (uint32_t layer = 0; layer < CV_TALLY_LAYERS; layer++)
+        size += layer_is_used(marks, layer) ? bins * CV_WORDS_PER_BIN : 0;
+    return size;
+}
+
+static void copy_layers(const cv_tally *tally, size_t bins, int64_t *copy, bool is_outward)
+{
+    const size_t length = bins * CV_WORDS_PER_BIN;
+    for (uint32_t layer = 0; layer < CV_TALLY_LAYERS; layer++) {
+        if (!layer_is_used(tally->view.marks, layer))
+            continue;
+        int64_t *words = tally->view.words + (size_t)layer * tally->view.layer_stride;
+        memcpy(is_outward ? copy : words, is_outward ? words : copy, length * sizeof *words);
+        copy += length;
+    }
+}
+
+bool cv_tally_copy_out(const cv_tally *tally, size_t bins, cv_tally_copy *copy)
+{
+    const cv_layer_marks *marks = tally->view.marks;
+    const size_t size = copy_size(marks, bins);
+    int64_t *words = realloc(copy->words, size * sizeof *words);
+    if (!words)
+        return false;
+    *copy = (cv_tally_copy){words, size};
+    words[0] = (int64_t)((uint64_t)marks->carried << 32 | marks->scored);
+    copy_layers(tally, bins, words + 1, true);
+    return true;
+}
+
+bool cv_tally_copy_in(cv_tally *tally, size_t bins, cv_tally_copy copy)
+{
+    const uint64_t first = copy.size ? (uint64_t)copy.words[0] : 0;
+    const cv_layer_marks marks = {(uint32_t)first, (uint32_t)(first >> 32)};
+    if (copy.size != copy_size(&marks, bins))
+        return false;
+    *tally->view.marks = marks;
+    copy_layers(tally, bins, copy.words + 1, false);
+    return true;
 }
 
 void cv_tally_score(cv_tally *tally, uint32_t bin, double value)

@@ -33,6 +33,19 @@ void cv_tally_drain(cv_tally *from, cv_tally *into, uint32_t first, uint32_t end
  * start of sheet 0, and the range must hold whole rows of tracks. */
 void cv_tally_take(cv_tally *tally, size_t first_bin, size_t bins, double *sums);
 
+/* The first bins of a tally, exactly: a word of its marks, and then the layers that are in use. */
+typedef struct {
+    int64_t *words; /* release it with free() */
+    size_t size;
+} cv_tally_copy;
+
+/* Replace a copy, which may be all zeros, by one of a host tally with one replica. False if memory
+ * runs out. */
+bool cv_tally_copy_out(const cv_tally *tally, size_t bins, cv_tally_copy *copy);
+
+/* Put a copy in such a tally that is empty. False if it is no copy of that many bins. */
+bool cv_tally_copy_in(cv_tally *tally, size_t bins, cv_tally_copy copy);
+
 /* Add a score to a host tally that no other thread is using. */
 void cv_tally_score(cv_tally *tally, uint32_t bin, double value);
 

@@ -46,10 +46,11 @@ struct cv_transport {
                                     convoy_error *error);
     convoy_status (*import_parents)(cv_transport *transport, const cv_site *parents, double k,
                                     convoy_error *error);
-    cv_fault fault;      /* that made a wave fail, if one did */
-    cv_tally *tally;     /* on the host, with one replica */
-    uint32_t least_wave; /* a shorter wave would leave threads or banks idle */
-    uint32_t most_wave;  /* whole groups, and at most CV_MAX_WAVE */
+    const cv_event_counts *counts; /* of the waves that have finished */
+    cv_fault fault;                /* that made a wave fail, if one did */
+    cv_tally *tally;               /* on the host, with one replica */
+    uint32_t least_wave;           /* a shorter wave would leave threads or banks idle */
+    uint32_t most_wave;            /* whole groups, and at most CV_MAX_WAVE */
 };
 
 #endif
