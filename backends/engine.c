@@ -14,6 +14,7 @@
 
 enum {
     LEAST_SLOTS_PER_THREAD = 512, /* of one launch over a shared bank */
+    REHEARSED_TABLE_BYTES = 1 << 24,
     IDLE_NANOSECONDS = 20000
 };
 
@@ -316,12 +317,16 @@ static convoy_status import_parents(cv_transport *transport, const cv_site *pare
     return cv_executor_status(engine->workers->executor, error);
 }
 
-/* One large bank copies its tables as a GPU does, so that the CPU's tests cover that too. */
+/* One large bank copies its tables as a GPU does, so that the CPU's tests cover that too; but not
+ * if they are large. */
 static convoy_status place_model(cv_engine *engine, const double *windows, convoy_error *error)
 {
     convoy_executor *executor = engine->workers->executor;
-    engine->placement = cv_place_model(engine->problem, windows, engine->host, executor,
-                                       engine->plan.one_bank, engine->plan.groups_per_wave);
+    const bool copies =
+        cv_engine_is_on_gpu(engine) ||
+        (engine->plan.one_bank && engine->problem->sorting.bytes < REHEARSED_TABLE_BYTES);
+    engine->placement = cv_place_model(engine->problem, windows, engine->host, executor, copies,
+                                       engine->plan.groups_per_wave);
     if (engine->problem->settings.generation_size)
         engine->fission_bank = cv_fission_bank_open(executor, &engine->problem->settings);
     return cv_executor_status(convoy_executor_error(executor) ? executor : engine->host, error);

@@ -49,10 +49,10 @@ CV_KERNEL bool has_trait(int kind, int trait)
 #define CV_KIND_IF_FORKS(kind, function, pass, traits) | ((traits)&CV_FORKS ? CV_KIND(kind) : 0)
 #define FOLLOWED_KINDS (ALL_KINDS & ~(0U CV_EVENTS(CV_KIND_IF_FORKS)))
 
-#define CV_CHECK_TRAITS(kind, function, pass, traits)                           \
-    static_assert(!((traits) & (CV_SCALAR_ONLY | CV_FORKS | CV_USES_STORE)) ||  \
-                      ((int)(pass) == (int)CV_BY_MAP && !((traits)&CV_COSTLY)), \
-                  #function " must run by map, and not be costly");             \
+#define CV_CHECK_TRAITS(kind, function, pass, traits)                                      \
+    static_assert(!((traits) & (CV_SCALAR_ONLY | CV_FORKS | CV_USES_STORE | CV_SORTED)) || \
+                      ((int)(pass) == (int)CV_BY_MAP && !((traits)&CV_COSTLY)),            \
+                  #function " must run by map, and not be costly");                        \
     static_assert((int)(pass) <= (int)CV_MAX_PASSES, #function " has too high a pass");
 CV_EVENTS(CV_CHECK_TRAITS)
 
@@ -190,6 +190,19 @@ CV_KERNEL void finish_forks(const cv_reserves *reserves, cv_selection selection)
     *reserves->cursor_after = after;
 }
 
+#ifdef CV_QUESTION
+CV_KERNEL uint32_t key_in_slot(const CV_MODEL *model, size_t slot COLUMN_PARAMETERS)
+{
+    cv_particle p;
+    CV_ALL_FIELDS(CV_LOAD_FIELD)
+    CV_ALL_NOTES(CV_CLEAR_FIELD)
+    return sort_key(model, &p);
+}
+#define CV_IF_SORTED(kernel) kernel
+#else
+#define CV_IF_SORTED(kernel) NULL
+#endif
+
 /* The first `popped` of the selected free slots take a secondary, and the next `born` a history. */
 typedef struct {
     uint32_t popped, born;
@@ -252,9 +265,10 @@ CV_KERNEL cv_particle newborn(const CV_MODEL *model, cv_step step, const cv_birt
 #define CV_FIELD_WIDTH(type, name) sizeof(type),
 #define CV_EVENT_ENTRY(kind, function, pass, traits) \
     {#function, (pass) != CV_BY_MAP, traits, function##_kernel},
-#define CV_KERNEL_TABLE(follow_kernel)                                                            \
+#define CV_KERNEL_TABLE(follow_kernel, keys_kernel)                                               \
     {                                                                                             \
         FIELD_COUNT, CV_KIND_LIMIT, {CV_ALL_FIELDS(CV_FIELD_WIDTH)}, follow_kernel, fused_kernel, \
+            CV_IF_SORTED(keys_kernel),                                                            \
             {{"birth", false, CV_PLAIN, birth_kernel}, CV_EVENTS(CV_EVENT_ENTRY)},                \
     }
 

@@ -9,7 +9,7 @@
 
 enum {
     THREAD_BANK_SIZE = 1024,       /* stays in the L2 cache, and spreads the fixed cost of a step */
-    LARGEST_THREAD_BANK = 1 << 14, /* above this, threads share one bank */
+    LARGEST_THREAD_BANK = 1 << 14, /* threads share one bank that is asked to be larger */
     CLASSIC_BANK_SIZE = 1 << 18,
     GPU_BANK_SIZE = 1 << 22,
     LARGE_BANK_STEPS_PER_READ = 8,
@@ -35,6 +35,15 @@ enum {
     FILLS_PER_SHARE = 4,
     SHARES_PER_WAVE = 16,
     STEPS_PER_SHARE = 1 << 16
+};
+
+/* A sorted event gains by a large bank, in which many particles share each row of a table. The
+ * other events lose, since such a bank leaves the cache. */
+enum {
+    TABLES_TO_LEAVE_CACHE = 24, /* read by one event */
+    SLOTS_PER_TABLE_BYTE = 2,   /* of one table: about 100 for each of its rows */
+    LARGEST_SORTED_BANK = 1 << 20,
+    SORTED_SLOTS = 1 << 23 /* over all threads */
 };
 
 /* Starting CUDA takes some tenths of a second, in which one thread does about this many steps. */
@@ -89,11 +98,26 @@ static uint32_t at_most(uint64_t value, uint64_t limit)
     return (uint32_t)cv_least(value, limit);
 }
 
-static cv_schedule choose_schedule(const cv_problem *problem, const cv_kernels *kernels,
-                                   const convoy_options *options, bool gpu)
+static uint32_t thread_bank_size(const cv_problem *problem, convoy_scheduler scheduler, int threads)
 {
-    cv_schedule schedule = {options->scheduler, options->bank_size, problem->store_bytes, 1,
-                            gpu ? GPU_TAIL : CPU_TAIL};
+    const cv_sorting *sorting = &problem->sorting;
+    if (scheduler == CONVOY_SCHEDULER_HISTORY || sorting->most_per_event < TABLES_TO_LEAVE_CACHE)
+        return THREAD_BANK_SIZE;
+    const uint64_t histories = problem->settings.generation_size
+                                   ? problem->settings.generation_size
+                                   : cv_expected_histories(&problem->settings);
+    const uint32_t room =
+        at_most(cv_least(histories, SORTED_SLOTS) / (uint64_t)threads, LARGEST_SORTED_BANK);
+    const uint32_t size = at_most(sorting->bytes / sorting->tables * SLOTS_PER_TABLE_BYTE, room);
+    return size > THREAD_BANK_SIZE ? size : THREAD_BANK_SIZE;
+}
+
+static cv_schedule choose_schedule(const cv_problem *problem, const cv_kernels *kernels,
+                                   const convoy_options *options, int threads, bool gpu)
+{
+    cv_schedule schedule = {options->scheduler,        options->bank_size,
+                            problem->store_bytes,      1,
+                            gpu ? GPU_TAIL : CPU_TAIL, problem->sorting.key_bits};
     /* A GPU pays for every trip through memory, which a thread that keeps its history avoids. */
     if (schedule.scheduler == CONVOY_SCHEDULER_AUTO)
         schedule.scheduler = gpu ? CONVOY_SCHEDULER_HISTORY : CONVOY_SCHEDULER_HYBRID;
@@ -103,13 +127,14 @@ static cv_schedule choose_schedule(const cv_problem *problem, const cv_kernels *
         const uint32_t on_gpu =
             cv_kernels_have(kernels, CV_FORKS) ? GPU_BANK_SIZE / 4 : GPU_BANK_SIZE;
         const uint64_t stores = (uint64_t)STORE_BYTES * (gpu ? GPU_MEMORY_FACTOR : 1);
-        schedule.bank_size = at_most(gpu       ? on_gpu
-                                     : classic ? CLASSIC_BANK_SIZE
-                                               : THREAD_BANK_SIZE,
-                                     stores / (problem->store_bytes + 1) + 1);
+        schedule.bank_size =
+            at_most(gpu       ? on_gpu
+                    : classic ? CLASSIC_BANK_SIZE
+                              : thread_bank_size(problem, schedule.scheduler, threads),
+                    stores / (problem->store_bytes + 1) + 1);
     }
     /* A large bank on a CPU reads its counts as seldom as a GPU does, to rehearse that path. */
-    if ((gpu || schedule.bank_size > LARGEST_THREAD_BANK) && !classic &&
+    if ((gpu || options->bank_size > LARGEST_THREAD_BANK) && !classic &&
         schedule.scheduler != CONVOY_SCHEDULER_HISTORY)
         schedule.steps_per_read = LARGE_BANK_STEPS_PER_READ;
     return schedule;
@@ -133,7 +158,8 @@ static void choose_shares(const cv_problem *problem, cv_plan *plan)
     const uint64_t share = at_most(by_work, FILLS_PER_SHARE * bank);
     const uint64_t per_thread =
         share * SHARES_PER_WAVE > 2 * bank ? share * SHARES_PER_WAVE : 2 * bank;
-    plan->least_share = (uint32_t)share;
+    /* A share that leaves a large sorted bank part empty would undo it. */
+    plan->least_share = (uint32_t)(bank > LARGEST_THREAD_BANK ? bank : share);
     plan->least_wave = at_most(plan->one_bank ? bank : threads * per_thread, CV_MAX_WAVE);
 }
 
@@ -172,8 +198,8 @@ convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *optio
         gpu ? 1 : (int)at_most((uint64_t)plan->threads, (uint64_t)omp_get_thread_limit());
     plan->vector = options->vector ? options->vector : convoy_widest_vector();
     plan->kernels = gpu ? problem->kernels->cuda : problem->kernels->cpu[plan->vector];
-    plan->schedule = choose_schedule(problem, plan->kernels, options, gpu);
-    plan->one_bank = gpu || plan->schedule.bank_size > LARGEST_THREAD_BANK ||
+    plan->schedule = choose_schedule(problem, plan->kernels, options, plan->threads, gpu);
+    plan->one_bank = gpu || options->bank_size > LARGEST_THREAD_BANK ||
                      plan->schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC;
     if (problem->settings.generation_size)
         plan->schedule.bank_size =

@@ -30,7 +30,8 @@ static void report_stages(convoy_result *result, const cv_kernels *kernels,
                           const cv_profile *profile)
 {
     static const char *const others[CV_STAGES - CV_MAX_KINDS] = {
-        "fused", "follow", "select", "stencil", "reduce", "scan", "scatter", "compact"};
+        "fused",  "keys", "follow",  "select",  "stencil",
+        "reduce", "scan", "scatter", "compact", "sort"};
     const char *names[CV_STAGES], *kinds[CV_STAGES];
     double seconds[CV_STAGES];
     uint64_t calls[CV_STAGES];

@@ -7,6 +7,7 @@
 /* A stage is a kernel or a primitive. Stages below CV_MAX_KINDS are the events of those kinds. */
 enum {
     CV_STAGE_FUSED = CV_MAX_KINDS,
+    CV_STAGE_KEYS,
     CV_STAGE_FOLLOW,
     CV_STAGE_SELECT,
     CV_STAGE_STENCIL,
@@ -14,6 +15,7 @@ enum {
     CV_STAGE_SCAN,
     CV_STAGE_SCATTER,
     CV_STAGE_COMPACT,
+    CV_STAGE_SORT,
     CV_STAGES,
     CV_POPULATION_SAMPLES = 1024
 };

@@ -3,7 +3,8 @@
 #include <omp.h>
 
 enum {
-    WORK_BETWEEN_POLLS = 1 << 16 /* slots stepped: a fraction of a millisecond */
+    WORK_BETWEEN_POLLS = 1 << 16, /* slots stepped: a fraction of a millisecond */
+    FEWEST_SORTED = 64
 };
 
 cv_loop cv_loop_open(convoy_executor *executor, const cv_kernels *kernels, cv_schedule schedule)
@@ -16,13 +17,15 @@ cv_loop cv_loop_open(convoy_executor *executor, const cv_kernels *kernels, cv_sc
         loop.flags = convoy_allocate(executor, index_bytes);
         loop.offsets = convoy_allocate(executor, index_bytes);
     }
+    if (schedule.key_bits)
+        loop.launch.keys = convoy_allocate(executor, index_bytes);
     loop.count = convoy_allocate(executor, sizeof *loop.count);
     return loop;
 }
 
 void cv_loop_close(cv_loop *loop)
 {
-    void *arrays[] = {loop->map, loop->flags, loop->offsets, loop->count};
+    void *arrays[] = {loop->map, loop->flags, loop->offsets, loop->count, loop->launch.keys};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         convoy_release(loop->launch.executor, arrays[i]);
     cv_bank_close(&loop->bank);
@@ -90,10 +93,24 @@ static uint32_t read_count(const cv_loop *loop)
     return (uint32_t)count;
 }
 
+/* A sort needs its length on the host, so here the loop waits for a count. */
+static void sort_map(const cv_loop *loop, cv_selection *selection)
+{
+    selection->end = read_count(loop);
+    if (selection->end < FEWEST_SORTED)
+        return;
+    launch(loop, CV_STAGE_KEYS, loop->bank.kernels->keys, *selection);
+    TIMED(CV_STAGE_SORT, convoy_sort_by_key(loop->launch.executor, loop->launch.keys, loop->map,
+                                            selection->end, loop->schedule.key_bits));
+}
+
 static void run_by_map(cv_loop *loop, int kind)
 {
     const cv_event_kernel *event = &loop->bank.kernels->event[kind];
-    launch(loop, kind, event->kernel, select_kinds(loop, (uint32_t)kind, (uint32_t)kind));
+    cv_selection selection = select_kinds(loop, (uint32_t)kind, (uint32_t)kind);
+    if ((event->traits & CV_SORTED) && loop->schedule.key_bits)
+        sort_map(loop, &selection);
+    launch(loop, kind, event->kernel, selection);
     if (kind == CV_FREE || (event->traits & CV_FORKS))
         cv_bank_turn_cursor(&loop->bank);
 }

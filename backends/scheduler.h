@@ -17,6 +17,7 @@ typedef struct {
     uint32_t store_bytes;    /* for each particle */
     uint32_t steps_per_read; /* 1 for event-classic */
     uint32_t tail; /* the hybrid scheduler finishes this many last particles as histories */
+    int key_bits;  /* by which the map of a CV_SORTED event is sorted; 0 if it is not */
 } cv_schedule;
 
 /* What a back end may put between the loop and the outside. */
@@ -35,7 +36,7 @@ typedef struct {
 typedef struct {
     cv_schedule schedule;
     cv_loop_hooks hooks;
-    cv_launch launch; /* the caller sets all of it but `bank`, `reserves` and births.end */
+    cv_launch launch; /* the caller sets all of it but `bank`, `reserves`, `keys` and births.end */
     cv_bank bank;
     cv_profile *profile; /* or NULL */
     /* In back-end memory. Only event-classic has flags and offsets. */

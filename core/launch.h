@@ -33,7 +33,8 @@ enum {
      */
     CV_SCALAR_ONLY = 32, /* may call cv_score, cv_raise and cv_stream_of */
     CV_FORKS = 64,       /* makes exactly one secondary, *step->twin */
-    CV_USES_STORE = 128  /* reads or writes step->store, and may call cv_raise */
+    CV_USES_STORE = 128, /* reads or writes step->store, and may call cv_raise */
+    CV_SORTED = 256      /* reads large tables, so its map is worth sorting (particle.h) */
 };
 
 /* The stage of a particle that has come to the end of its event's program. */
@@ -102,10 +103,12 @@ typedef struct {
     cv_tally_view tally;
     cv_event_counts *counts; /* back-end memory */
     cv_fault *fault;         /* likewise; the first that was raised */
+    uint32_t *keys;          /* likewise; one for each entry of a map that is to be sorted */
 } cv_launch;
 
-/* Entries `begin` to min(`end`, *count) of an index map, which ascends. With no map, the slots
- * `begin` to `end` themselves; `begin` is then a multiple of CV_LANES. */
+/* Entries `begin` to min(`end`, *count) of an index map, which ascends unless its event is
+ * CV_SORTED. With no map, the slots `begin` to `end` themselves; `begin` is then a multiple of
+ * CV_LANES. */
 typedef struct {
     const uint32_t *map;
     const uint64_t *count; /* back-end memory; given exactly when `map` is */
@@ -126,6 +129,7 @@ typedef struct {
     unsigned char field_width[CV_MAX_FIELDS];
     cv_kernel *follow; /* takes slots; runs each particle alone, until it ends or forks */
     cv_kernel *fused;  /* takes slots; runs every event that is fused */
+    cv_kernel *keys;   /* takes the map of the event that is CV_SORTED, and writes launch->keys */
     cv_event_kernel event[CV_MAX_KINDS]; /* by kind; birth, for free slots, under CV_FREE */
 } cv_kernels;
 

@@ -26,6 +26,15 @@
  *   CV_NOTES(X)   X(type, name) for each 8-byte member of the particle that lasts only for one
  * event.
  *
+ * One event may be CV_SORTED: it asks one question of large tables, and takes the answer. The
+ * scheduler may sort its map, and a CPU asks for many particles at once. Such a set also defines
+ * the types CV_QUESTION and CV_ANSWER, and the parts of that event:
+ *
+ *   uint32_t sort_key(model, p)                    of problem->sorting.key_bits bits
+ *   CV_QUESTION ask(model, p, step)
+ *   void answer_all(model, questions, n, answers)  to the bit as the event would; not under nvcc
+ *   void take_answer(model, p, step, &answer)
+ *
  * A translation unit holds one kernel set, so these names need no prefix.
  */
 #ifndef CV_CORE_PARTICLE_H

@@ -71,6 +71,13 @@ typedef struct {
     uint32_t first_source_bin, source_bins;
 } cv_generations;
 
+/* The tables that a CV_SORTED event reads, for the plan to choose a bank by. */
+typedef struct {
+    int key_bits;   /* 0 if sorting cannot pay */
+    uint64_t bytes; /* of them all */
+    uint32_t tables, most_per_event;
+} cv_sorting;
+
 struct cv_problem {
     cv_arena arena; /* owns what the problem points to, but for the texts of its input */
     const char *family;
@@ -84,6 +91,7 @@ struct cv_problem {
     uint32_t store_bytes;                 /* a particle's own memory, for CV_USES_STORE */
     uint32_t bins;                        /* of the tally, at most CV_MAX_BINS */
     double steps_per_history;             /* roughly; it guides only how the work is shared out */
+    cv_sorting sorting;
     cv_ensemble ensemble;
     cv_generations generations;
 

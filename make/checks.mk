@@ -71,6 +71,12 @@ bench:
 	$(PYTHON) bench/sweep.py $(BUILD)
 	@$(MAKE) bench-python
 	@$(MAKE) bench-neutronics
+	@$(MAKE) bench-lookup
+
+# XSBENCH=PATH times that program too.
+.PHONY: bench-lookup
+bench-lookup: $(BUILD)/convoy
+	$(PYTHON) bench/lookup.py $(BUILD) $(XSBENCH)
 
 # MODELS='c5g7-2d core' runs only those.
 bench-neutronics: test-environment

@@ -27,7 +27,7 @@
 
 #define DECLARE_WALK(kind, function, pass, traits) cv_kernel INSTANCE(walk_##function);
 CV_EVENTS(DECLARE_WALK)
-cv_kernel INSTANCE(follow);
+cv_kernel INSTANCE(follow), INSTANCE(keys);
 
 /* Particles in one trip through a vector loop, whose data stay in the L1 cache. */
 enum {

@@ -26,6 +26,8 @@ CV_KERNEL bool is_untouched(const void *after, const void *before, size_t width)
     if (!is_untouched(&p.name, &before.name, sizeof(type))) \
         name##_column[slot] = p.name;
 
+#include "backends/cpu/sorted_loops.h"
+
 /* Run a cheap event over its map. Only the fields that it uses are loaded or stored. */
 CV_KERNEL void walk_map(int kind, bool shared, const cv_launch *launch,
                         cv_selection selection COLUMN_PARAMETERS)
@@ -61,7 +63,9 @@ CV_KERNEL void walk_map(int kind, bool shared, const cv_launch *launch,
     __attribute__((noinline)) static void walk_##function(                                   \
         const cv_launch *launch, cv_selection selection COLUMN_PARAMETERS)                   \
     {                                                                                        \
-        if (has_trait(kind, CV_SCALAR_ONLY))                                                 \
+        if (has_trait(kind, CV_SORTED))                                                      \
+            walk_sorted_map(kind, launch, selection COLUMN_ARGUMENTS);                       \
+        else if (has_trait(kind, CV_SCALAR_ONLY))                                            \
             walk_map(kind, launch->tally.shared, launch, selection COLUMN_ARGUMENTS);        \
         else if (has_trait(kind, CV_SCORES_POINT | CV_SCORES_TRACK) && launch->tally.shared) \
             walk_map(kind, true, launch, selection COLUMN_ARGUMENTS);                        \

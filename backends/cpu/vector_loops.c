@@ -260,4 +260,4 @@ static void birth_kernel(const cv_launch *launch, cv_selection selection)
         *launch->reserves->cursor_after = plan.after;
 }
 
-const cv_kernels CV_TABLE = CV_KERNEL_TABLE(INSTANCE(follow));
+const cv_kernels CV_TABLE = CV_KERNEL_TABLE(INSTANCE(follow), INSTANCE(keys));

@@ -25,6 +25,7 @@ struct arguments {
     cv_tally_view tally;
     cv_event_counts *counts;
     cv_fault *fault;
+    uint32_t *keys;
     cv_selection selection;
 };
 
@@ -138,6 +139,7 @@ void launch_over(void (*kernel)(const arguments COLUMN_PARAMETERS), const cv_lau
                    launch->tally,
                    launch->counts,
                    launch->fault,
+                   launch->keys,
                    selection};
     a.tally.shared = true;
     const unsigned blocks = (selection.end - selection.begin + block_size - 1) / block_size;
@@ -163,6 +165,21 @@ void fused_kernel(const cv_launch *launch, cv_selection selection)
     launch_over(advance<ALL_KINDS & ~(0 CV_EVENTS(CV_KIND_IF_IN_PASS)), steps>, launch, selection);
 }
 
+#ifdef CV_QUESTION
+__global__
+__launch_bounds__(block_size) void write_keys(const __grid_constant__ arguments a COLUMN_PARAMETERS)
+{
+    const uint32_t i = entry_index(a.selection);
+    if (i < a.selection.end && i < *a.selection.count)
+        a.keys[i] = key_in_slot(&a.model, a.selection.map[i] COLUMN_ARGUMENTS);
+}
+
+void keys_kernel(const cv_launch *launch, cv_selection selection)
+{
+    launch_over(write_keys, launch, selection);
+}
+#endif
+
 #define DEFINE_EVENT(kind, function, pass, traits)                          \
     void function##_kernel(const cv_launch *launch, cv_selection selection) \
     {                                                                       \
@@ -172,4 +189,4 @@ CV_EVENTS(DEFINE_EVENT)
 
 } // namespace
 
-extern "C" const cv_kernels CV_TABLE = CV_KERNEL_TABLE(follow_kernel);
+extern "C" const cv_kernels CV_TABLE = CV_KERNEL_TABLE(follow_kernel, keys_kernel);

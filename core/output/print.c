@@ -81,6 +81,12 @@ static void print_heading(const convoy_result *result, FILE *stream)
             convoy_result_number(result, "threads") == 1 ? "" : "s",
             convoy_result_number(result, "transport_seconds"),
             convoy_result_number(result, "histories_per_second"));
+    if (convoy_result_text(result, "search"))
+        fprintf(stream, "%s search, with %.3g MB beside %.3g MB of cross sections\n",
+                VALUE("search"), convoy_result_number(result, "search_megabytes"),
+                convoy_result_number(result, "table_megabytes"));
+    if (convoy_result_find(result, "checksum"))
+        fprintf(stream, "checksum %s\n", VALUE("checksum"));
     fprintf(stream, "digest %s\n\n", VALUE("digest"));
 #undef VALUE
 }

@@ -7,13 +7,18 @@
 enum {
     MOST_ROWS = 100,
     MOST_PARAMETERS = 16,
-    MOST_RESULTS = 6
+    MOST_RESULTS = 6,
+    COSTS = 4
 };
+
+/* Searches give the same results, so a sweep over them shows what each costs. */
+static const char *const costs[COSTS] = {"point_histories_per_second", "point_search_megabytes",
+                                         "point_search_setup_seconds", "point_checksum"};
 
 typedef struct {
     const convoy_result *result;
     convoy_array frame;
-    const convoy_array *columns[MOST_PARAMETERS + MOST_RESULTS + 1];
+    const convoy_array *columns[MOST_PARAMETERS + MOST_RESULTS + COSTS + 1];
     size_t count;
 } table;
 
@@ -39,12 +44,18 @@ static void choose_columns(table *t)
 {
     for (; t->count < MOST_PARAMETERS && cv_row_parameter(t->result, t->count); t->count++)
         t->columns[t->count] = cv_row_parameter(t->result, t->count);
+    bool varies_search = false;
+    for (size_t i = 0; i < t->count; i++)
+        varies_search |= strcmp(t->columns[i]->name, "search") == 0;
     const size_t most = t->count + MOST_RESULTS;
     for (size_t i = 0; i < t->result->arrays.count && t->count < most; i++) {
         const convoy_array *array = t->result->arrays.items[i];
         if (cv_has_one_value_per_row(&t->frame, array) && cv_result_errors(t->result, array))
             t->columns[t->count++] = array;
     }
+    for (size_t i = 0; varies_search && i < COSTS; i++)
+        if (convoy_result_find(t->result, costs[i]))
+            t->columns[t->count++] = convoy_result_find(t->result, costs[i]);
     const convoy_array *status = convoy_result_find(t->result, "point_status");
     if (status && strcmp(cv_result_value(t->result, "status").text, "complete") != 0)
         t->columns[t->count++] = status;

@@ -22,12 +22,11 @@ typedef struct {
     double total, absorption, fission, nu_fission, elastic;
 } cv_macro_xs;
 
-/* The tabulated values, in an interval of the nuclide's grid that some search has found. */
-CV_KERNEL cv_micro_xs cv_interpolated_xs(const cv_continuous *data, const cv_nuclide *nuclide,
-                                         uint32_t interval, double energy)
+/* The tabulated values, a part of the way from the row `low` to the next. */
+CV_KERNEL cv_micro_xs cv_blended_xs(const cv_xs_row *low, cv_grid_place place)
 {
-    const cv_xs_row *low = data->rows + nuclide->grid.first + interval, *high = low + 1;
-    const double f = cv_fraction_between(low->energy, high->energy, energy);
+    const cv_xs_row *high = low + 1;
+    const double f = place.fraction;
     const cv_micro_xs xs = {cv_blend(low->total, high->total, f),
                             cv_blend(low->absorption, high->absorption, f),
                             cv_blend(low->fission, high->fission, f),
@@ -36,9 +35,19 @@ CV_KERNEL cv_micro_xs cv_interpolated_xs(const cv_continuous *data, const cv_nuc
                             0,
                             0,
                             0,
-                            {interval, f},
+                            place,
                             false};
     return xs;
+}
+
+/* The same, in an interval of the nuclide's grid that some search has found. */
+CV_KERNEL cv_micro_xs cv_interpolated_xs(const cv_continuous *data, const cv_nuclide *nuclide,
+                                         uint32_t interval, double energy)
+{
+    const cv_xs_row *low = data->rows + nuclide->grid.first + interval;
+    const cv_grid_place place = {interval,
+                                 cv_fraction_between(low[0].energy, low[1].energy, energy)};
+    return cv_blended_xs(low, place);
 }
 
 /* The bound atoms scatter by their table, in place of elastically. */
@@ -71,11 +80,10 @@ CV_KERNEL void cv_apply_unresolved(const cv_continuous *data, const cv_nuclide *
     xs->is_unresolved = true;
 }
 
-CV_KERNEL cv_micro_xs cv_ingredient_xs(const cv_continuous *data, const cv_ingredient *ingredient,
-                                       double energy, const cv_urr_key *key)
+CV_KERNEL cv_micro_xs cv_xs_in_interval(const cv_continuous *data, const cv_ingredient *ingredient,
+                                        uint32_t interval, double energy, const cv_urr_key *key)
 {
     const cv_nuclide *nuclide = &data->nuclides[ingredient->nuclide];
-    const uint32_t interval = cv_nuclide_interval(data, nuclide, energy);
     cv_micro_xs xs = cv_interpolated_xs(data, nuclide, interval, energy);
     if (energy <= ingredient->thermal_limit)
         cv_apply_thermal(data, ingredient, energy, &xs);
@@ -84,21 +92,55 @@ CV_KERNEL cv_micro_xs cv_ingredient_xs(const cv_continuous *data, const cv_ingre
     return xs;
 }
 
+CV_KERNEL cv_micro_xs cv_ingredient_xs(const cv_continuous *data, const cv_ingredient *ingredient,
+                                       double energy, const cv_urr_key *key)
+{
+    const uint32_t interval =
+        cv_nuclide_interval(data, &data->nuclides[ingredient->nuclide], energy);
+    return cv_xs_in_interval(data, ingredient, interval, energy, key);
+}
+
+#define CV_MACRO_COLUMNS(X) X(total) X(absorption) X(fission) X(nu_fission) X(elastic)
+
 CV_ROUTINE cv_macro_xs cv_lookup(const cv_continuous *data, uint32_t medium, double energy,
                                  const cv_urr_key *key)
 {
     const cv_composition composition = data->compositions[medium];
     cv_macro_xs sum = {0, 0, 0, 0, 0};
+    uint32_t place = composition.count ? cv_begin_search(data, composition, energy) : 0;
     for (uint32_t i = 0; i < composition.count; i++) {
         const cv_ingredient *ingredient = &data->ingredients[composition.first + i];
-        const cv_micro_xs xs = cv_ingredient_xs(data, ingredient, energy, key);
-        sum.total += ingredient->density * xs.total;
-        sum.absorption += ingredient->density * xs.absorption;
-        sum.fission += ingredient->density * xs.fission;
-        sum.nu_fission += ingredient->density * xs.nu_fission;
-        sum.elastic += ingredient->density * xs.elastic;
+        const uint32_t interval = cv_next_interval(data, ingredient, energy, &place);
+        const cv_micro_xs xs = cv_xs_in_interval(data, ingredient, interval, energy, key);
+#define CV_ADD_COLUMN(name) sum.name += ingredient->density * xs.name;
+        CV_MACRO_COLUMNS(CV_ADD_COLUMN)
+#undef CV_ADD_COLUMN
     }
     return sum;
+}
+
+/* The arguments of one lookup. */
+typedef struct {
+    uint32_t medium;
+    double energy;
+    cv_urr_key key;
+} cv_query;
+
+/* A query whose medium is CV_ABSENT asks nothing. */
+CV_KERNEL cv_macro_xs cv_answer(const cv_continuous *data, cv_query query)
+{
+    const cv_macro_xs nothing = {0, 0, 0, 0, 0};
+    return query.medium == CV_ABSENT ? nothing
+                                     : cv_lookup(data, query.medium, query.energy, &query.key);
+}
+
+/* Rises with the medium, and then with the energy. */
+CV_KERNEL uint32_t cv_query_key(const cv_continuous *data, uint32_t medium, double energy)
+{
+    const cv_key_format format = data->key_format;
+    const double covered = cv_min(cv_max(energy, data->lowest_energy), data->highest_energy);
+    return medium << format.energy_bits |
+           (uint32_t)((cv_bits(covered) - cv_bits(data->lowest_energy)) >> format.energy_shift);
 }
 
 #endif

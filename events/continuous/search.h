@@ -1,9 +1,21 @@
-/* search.h - find an energy on a grid, through a logarithmic hash.
+/* search.h - find an energy on a grid, or on those of all the nuclides of a medium.
  *
+ * Every search finds the same interval: the count of the grid's inner points, which are all but its
+ * two ends, that are at or below the energy.
+ *
+ * The logarithmic hash serves any grid.
  * A double's exponent names its octave, and each octave is cut into about as many equal bins as it
  * has points, so the hash needs no logarithm and is fine only where the resonances are. It starts
  * with a word for each octave: where its bins start, and the base 2 logarithm of their number. Each
  * bin then holds the interval in which its lower edge lies.
+ *
+ * The unionized grid (Leppanen, 2009) is 0 and then the inner points of all nuclides, in order. For
+ * each nuclide, a cell covers CV_UNION_CELL_POINTS of them: a bit for each that is its own, and
+ * above those bits the count of its earlier ones.
+ *
+ * A fractional cascade (Chazelle and Guibas, 1986) has a level for each ingredient of a medium: 0,
+ * its inner points merged with every second entry of the next level, and infinity. A place on one
+ * level then gives that on the next with one comparison.
  */
 #ifndef CV_EVENTS_CONTINUOUS_SEARCH_H
 #define CV_EVENTS_CONTINUOUS_SEARCH_H
@@ -13,7 +25,9 @@
 enum {
     CV_FRACTION_BITS = 52,
     CV_OCTAVE_SIZE_BITS = 5,
-    CV_ROW_STRIDE = sizeof(cv_xs_row) / sizeof(double)
+    CV_ROW_STRIDE = sizeof(cv_xs_row) / sizeof(double),
+    CV_CASCADE_STRIDE = sizeof(cv_cascade_entry) / sizeof(double),
+    CV_UNION_CELL_POINTS = 40 /* which leaves 24 bits for an interval */
 };
 
 /* Where an energy lies on a grid. Past either end, it is at that end. */
@@ -35,9 +49,9 @@ CV_KERNEL uint32_t cv_last_at_most(const double *values, size_t stride, uint32_t
     return high - ((values[high * stride] > x) & (high - low)); /* a branch here is mispredicted */
 }
 
-/* The interval of a positive energy, on a grid whose points are `stride` doubles apart. */
-CV_KERNEL uint32_t cv_hashed_interval(const uint32_t *words, const cv_energy_grid *grid,
-                                      const double *energies, size_t stride, double energy)
+/* A positive energy's interval is from bin[0] to bin[1]. */
+CV_KERNEL const uint32_t *cv_hash_bin(const uint32_t *words, const cv_energy_grid *grid,
+                                      double energy)
 {
     const uint64_t fraction_mask = ((uint64_t)1 << CV_FRACTION_BITS) - 1, bits = cv_bits(energy);
     const uint64_t least = (uint64_t)grid->first_octave << CV_FRACTION_BITS;
@@ -45,8 +59,15 @@ CV_KERNEL uint32_t cv_hashed_interval(const uint32_t *words, const cv_energy_gri
     const uint64_t key = (bits < least ? least : bits > most ? most : bits) - least;
     const uint32_t *hash = words + grid->hash, octave = hash[key >> CV_FRACTION_BITS];
     const uint32_t size_bits = octave & ((1 << CV_OCTAVE_SIZE_BITS) - 1);
-    const uint32_t *bin = hash + (octave >> CV_OCTAVE_SIZE_BITS) +
-                          ((key & fraction_mask) >> (CV_FRACTION_BITS - size_bits));
+    return hash + (octave >> CV_OCTAVE_SIZE_BITS) +
+           ((key & fraction_mask) >> (CV_FRACTION_BITS - size_bits));
+}
+
+/* The interval of a positive energy, on a grid whose points are `stride` doubles apart. */
+CV_KERNEL uint32_t cv_hashed_interval(const uint32_t *words, const cv_energy_grid *grid,
+                                      const double *energies, size_t stride, double energy)
+{
+    const uint32_t *bin = cv_hash_bin(words, grid, energy);
     return cv_last_at_most(energies, stride, bin[0], bin[1], energy);
 }
 
@@ -71,12 +92,61 @@ CV_KERNEL cv_grid_place cv_place_on(const cv_continuous *data, const cv_energy_g
     return place;
 }
 
-/* The interval of a nuclide's own grid. */
+/* The interval of a nuclide's own grid, which is known to be from `low` to `high`. */
+CV_KERNEL uint32_t cv_interval_among(const cv_continuous *data, const cv_nuclide *nuclide,
+                                     uint32_t low, uint32_t high, double energy)
+{
+    const double *energies = (const double *)(data->rows + nuclide->grid.first);
+    return cv_last_at_most(energies, CV_ROW_STRIDE, low, high, energy);
+}
+
+/* For one nuclide alone, as a collision or a tally needs it. */
 CV_KERNEL uint32_t cv_nuclide_interval(const cv_continuous *data, const cv_nuclide *nuclide,
                                        double energy)
 {
-    const double *energies = (const double *)(data->rows + nuclide->grid.first);
-    return cv_hashed_interval(data->words, &nuclide->grid, energies, CV_ROW_STRIDE, energy);
+    const uint32_t *bin = cv_hash_bin(data->words, &nuclide->grid, energy);
+    return cv_interval_among(data, nuclide, bin[0], bin[1], energy);
+}
+
+/* Where a search through the ingredients of a medium, which is no void, starts from. */
+CV_KERNEL uint32_t cv_begin_search(const cv_continuous *data, cv_composition composition,
+                                   double energy)
+{
+    if (data->search == CV_SEARCH_UNION)
+        return cv_place_on(data, &data->union_grid, energy).index;
+    if (data->search != CV_SEARCH_CASCADE)
+        return 0;
+    return cv_last_at_most((const double *)data->cascade, CV_CASCADE_STRIDE, composition.cascade,
+                           composition.cascade + composition.cascade_count - 2, energy);
+}
+
+CV_KERNEL uint32_t cv_union_interval(const cv_continuous *data, uint32_t nuclide, uint32_t place)
+{
+    const uint64_t cell =
+        data->union_cells[(size_t)(place / CV_UNION_CELL_POINTS) * data->nuclide_count + nuclide];
+    const uint64_t passed = cell << (63 - place % CV_UNION_CELL_POINTS);
+#ifdef __CUDACC__
+    return (uint32_t)(cell >> CV_UNION_CELL_POINTS) + (uint32_t)__popcll(passed);
+#else
+    return (uint32_t)(cell >> CV_UNION_CELL_POINTS) + (uint32_t)__builtin_popcountll(passed);
+#endif
+}
+
+/* The interval of a medium's next ingredient. Call it for each, in their order. */
+CV_KERNEL uint32_t cv_next_interval(const cv_continuous *data, const cv_ingredient *ingredient,
+                                    double energy, uint32_t *place)
+{
+    const cv_nuclide *nuclide = &data->nuclides[ingredient->nuclide];
+    if (data->search == CV_SEARCH_HASH)
+        return cv_nuclide_interval(data, nuclide, energy);
+    if (data->search == CV_SEARCH_UNION)
+        return cv_union_interval(data, ingredient->nuclide, *place);
+    if (data->search == CV_SEARCH_BINARY)
+        return cv_interval_among(data, nuclide, 0, nuclide->grid.count - 2, energy);
+    const cv_cascade_entry *entry = data->cascade + *place;
+    entry += entry[1].energy <= energy;
+    *place = entry->next;
+    return entry->interval;
 }
 
 #endif

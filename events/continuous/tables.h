@@ -201,7 +201,28 @@ typedef struct {
 
 typedef struct {
     uint32_t first, count; /* in `ingredients`, the densest first; a void has none */
+    /* In `cascade`: the first ingredient's level, if that is the search. */
+    uint32_t cascade, cascade_count;
 } cv_composition;
+
+/* How a lookup finds an energy on each nuclide's grid; see search.h. */
+typedef enum {
+    CV_SEARCH_BINARY,
+    CV_SEARCH_HASH,
+    CV_SEARCH_UNION,
+    CV_SEARCH_CASCADE
+} cv_search;
+
+typedef struct {
+    double energy;
+    uint32_t interval; /* of this level's nuclide */
+    uint32_t next;     /* in `cascade`: the last entry so far that came from the next level */
+} cv_cascade_entry;
+
+/* A lookup's sort key: its medium, and then the leading bits of its energy above the lowest. */
+typedef struct {
+    uint32_t energy_bits, energy_shift;
+} cv_key_format;
 
 typedef enum {
     CV_NUCLEAR_FLUX,
@@ -236,6 +257,8 @@ typedef struct {
     X(cv_ingredient, ingredients)       \
     X(cv_nuclide, nuclides)             \
     X(cv_xs_row, rows)                  \
+    X(uint64_t, union_cells)            \
+    X(cv_cascade_entry, cascade)        \
     X(uint32_t, words)                  \
     X(double, numbers)                  \
     X(cv_term, terms)                   \
@@ -255,6 +278,10 @@ typedef struct {
     CV_CONTINUOUS_TABLES(CV_DECLARE_TABLE)
 #undef CV_DECLARE_TABLE
     double lowest_energy, highest_energy; /* what every nuclide in a medium covers */
+    cv_search search;
+    cv_energy_grid union_grid;
+    uint32_t nuclide_count;
+    cv_key_format key_format;
 } cv_continuous;
 
 #endif

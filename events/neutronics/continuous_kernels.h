@@ -4,6 +4,7 @@
  */
 #include <stdint.h>
 
+#include "events/continuous/lookup_runs.h"
 #include "events/continuous/responses.h"
 
 #define DELTA_TRACKING 0
@@ -18,7 +19,9 @@
     X(double, nu_fission)                                                       \
     X(double, elastic)
 #define PHYSICS_NOTES(X) X(uint64_t, energy_bin)
-#define PHYSICS_LOOKUP(X) X(LOOKUP, look_up, CV_BY_MAP, CV_SCALAR_ONLY)
+#define PHYSICS_LOOKUP(X) X(LOOKUP, look_up, CV_BY_MAP, CV_SCALAR_ONLY | CV_SORTED)
+#define CV_QUESTION cv_query
+#define CV_ANSWER cv_macro_xs
 #define AFTER_LOCATE LOOKUP
 #define MOVE_PASS CV_BY_MAP
 #define PHYSICS_EVENTS(X) X(COLLIDE, collide, CV_BY_MAP, CV_SCALAR_ONLY)
@@ -73,19 +76,41 @@ CV_KERNEL cv_nuclear_state state_of(const CV_MODEL *model, const cv_particle *p,
     return state;
 }
 
-CV_KERNEL void look_up(const CV_MODEL *model, cv_particle *p, cv_step *step)
+/* ---- Lookups ------------------------------------------------------------------------------- */
+
+CV_KERNEL uint32_t sort_key(const CV_MODEL *model, const cv_particle *p)
+{
+    const uint64_t medium = medium_of(model, p);
+    return cv_query_key(&model->nuclides, (uint32_t)medium, p->energy) |
+           -(uint32_t)(medium == p->known);
+}
+
+CV_KERNEL cv_query ask(const CV_MODEL *model, const cv_particle *p, const cv_step *step)
 {
     const cv_nuclear_state state = state_of(model, p, step);
+    const cv_query query = {state.medium == p->known ? CV_ABSENT : state.medium, state.energy,
+                            state.key};
+    return query;
+}
+
+#define answer_all(model, ...) cv_look_up_all(&((const CV_MODEL *)(model))->nuclides, __VA_ARGS__)
+
+CV_KERNEL void take_answer(const CV_MODEL *model, cv_particle *p, cv_step *step,
+                           const cv_macro_xs *xs)
+{
+    (void)step;
     p->event = SCORE;
-    if (state.medium == p->known)
+    if (medium_of(model, p) == p->known)
         return;
-    const cv_macro_xs xs = cv_lookup(&model->nuclides, state.medium, state.energy, &state.key);
-    p->known = state.medium;
-    p->total = xs.total;
-    p->absorption = xs.absorption;
-    p->fission = xs.fission;
-    p->nu_fission = xs.nu_fission;
-    p->elastic = xs.elastic;
+    p->known = medium_of(model, p);
+#define TAKE_COLUMN(name) p->name = xs->name;
+    CV_MACRO_COLUMNS(TAKE_COLUMN)
+}
+
+CV_KERNEL void look_up(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    const cv_macro_xs xs = cv_answer(&model->nuclides, ask(model, p, step));
+    take_answer(model, p, step, &xs);
 }
 
 /* ---- Tallies ------------------------------------------------------------------------------- */

@@ -1,12 +1,14 @@
 #include "problems/continuous/builder.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "core/error.h"
 #include "events/continuous/search.h"
 #include "problems/neutronics/model_table.h"
 
 enum {
+    HUGE_PAGE = 1 << 21,
     MOST_OCTAVES = 64, /* lower energies share the first bin */
     SPARE_BINS = 256   /* an octave with few points gets two bins for each */
 };
@@ -113,22 +115,42 @@ cv_energy_grid cv_hash_grid(cv_table_builder *builder, const double *energies, s
     return grid;
 }
 
+/* Advise on the whole huge pages of a block. */
+static void advise(char *block, size_t bytes, int advice)
+{
+    const size_t skipped = -(uintptr_t)block % HUGE_PAGE;
+    if (bytes >= skipped + HUGE_PAGE)
+        madvise(block + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, advice);
+}
+
+/* Lookups land all over a table, so it asks for huge pages. The old ones go back as they are
+ * copied, or the largest table would be in memory twice. */
+static void move_bytes(char *to, char *from, size_t bytes)
+{
+    advise(to, bytes, MADV_HUGEPAGE);
+    for (size_t done = 0; done < bytes; done += HUGE_PAGE) {
+        const size_t part = cv_least(bytes - done, HUGE_PAGE);
+        memcpy(to + done, from + done, part);
+        advise(from, done + part, MADV_DONTNEED);
+    }
+}
+
 static void move_table(cv_table_builder *builder, cv_growing_table *table, size_t item_size,
                        cv_problem *problem, void *member)
 {
     void *kept = cv_is_building(builder)
                      ? cv_new_model_table(builder->reader, problem, member, table->count, item_size)
                      : NULL;
+    memcpy(member, (const void *)&kept, sizeof kept);
     if (kept && table->count)
-        memcpy(kept, table->items, table->count * item_size);
+        move_bytes(kept, table->items, table->count * item_size);
     free(table->items);
     *table = (cv_growing_table){0};
 }
 
 void cv_finish_tables(cv_table_builder *builder, cv_problem *problem, cv_continuous *data)
 {
-    *data = (cv_continuous){.lowest_energy = builder->view.lowest_energy,
-                            .highest_energy = builder->view.highest_energy};
+    *data = builder->view;
 #define MOVE(type, name) \
     move_table(builder, &builder->name, sizeof(type), problem, (void *)&data->name);
     CV_CONTINUOUS_TABLES(MOVE)

@@ -8,6 +8,7 @@
 
 #include "core/problem.h"
 #include "events/continuous/tables.h"
+#include "problems/continuous/searches.h"
 #include "problems/neutronics/description.h"
 
 enum {
@@ -30,6 +31,7 @@ typedef struct {
     /* Found by building. */
     bool *is_fissile;    /* by medium */
     const char *warning; /* or NULL */
+    cv_search_report searching;
 } cv_nuclear_plan;
 
 /* The index of the response for a score (a name or an MT number) and a nuclide (or "total"). Equal

@@ -148,7 +148,8 @@ static cv_composition load_medium(cv_nuclear_loading *loading, const cv_medium *
     if (!cv_is_building(builder))
         return (cv_composition){0};
     set_densities(&builder->view, material, medium->cell_density, ingredients);
-    const cv_composition composition = {first, tidy(ingredients, material->nuclide_count)};
+    const cv_composition composition = {.first = first,
+                                        .count = tidy(ingredients, material->nuclide_count)};
     builder->ingredients.count = first + composition.count;
     return composition;
 }
@@ -194,6 +195,7 @@ void cv_continuous_build(cv_nuclear_plan *plan, cv_problem *problem, cv_continuo
     cv_library_read(&loading.library, &loading.builder, plan->description->library);
     cv_load_media(&loading);
     cv_load_responses(&loading);
+    plan->searching = cv_prepare_search(&loading.builder, plan->description->search, problem);
     cv_finish_tables(&loading.builder, problem, data);
     cv_arena_free(&loading.library.arena);
 }

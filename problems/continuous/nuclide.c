@@ -95,7 +95,7 @@ static void build_rows(cv_nuclide_reading *reading, const double *energies)
 {
     cv_table_builder *builder = reading->builder;
     cv_nuclide *nuclide = &reading->nuclide;
-    nuclide->grid = cv_hash_grid(builder, energies, 1, reading->row_count);
+    nuclide->grid.count = reading->row_count;
     nuclide->grid.first = CV_APPEND(builder, rows, NULL, reading->row_count);
     if (!cv_is_building(builder))
         return;

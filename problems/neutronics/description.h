@@ -136,6 +136,7 @@ typedef struct {
 typedef struct {
     cv_settings settings;
     bool is_multigroup;
+    const cv_node *search; /* the key that picks it, for continuous energy */
     cv_tracking tracking;
 
     const cv_node *library_node;

@@ -17,6 +17,7 @@ typedef struct {
     size_t group_count;
     const char **warnings; /* found while building, for the result */
     size_t warning_count;
+    const struct cv_search_report *searching; /* NULL in multigroup */
 } cv_neutronics;
 
 /* Set the problem's quantities, `observe` and `describe` (results.c). */

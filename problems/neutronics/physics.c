@@ -94,6 +94,7 @@ static void build_continuous(cv_physics *physics, cv_scoring_draft *draft, cv_pr
     physics->is_fissile = physics->plan.is_fissile;
     physics->lowest_energy = model->nuclides.lowest_energy;
     physics->highest_energy = model->nuclides.highest_energy;
+    physics->neutronics->searching = &physics->plan.searching;
     physics->neutronics->warnings = &physics->plan.warning;
     physics->neutronics->warning_count = physics->plan.warning != NULL;
 }

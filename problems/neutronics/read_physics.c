@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/file.h"
+#include "problems/continuous/searches.h"
 #include "problems/neutronics/read.h"
 
 enum {
@@ -100,6 +101,11 @@ void cv_read_physics_settings(cv_reader *reader, cv_node *root, cv_description *
                        "continuous-energy") %
         2;
     read_library(reader, root, description);
+    if (!description->is_multigroup)
+        description->search = cv_read_search(reader, root);
+    else if (cv_node_child(root, "search"))
+        cv_reject(reader, cv_node_child(root, "search"),
+                  "'search' applies only to continuous energy; remove it");
     read_temperatures(reader, root, description);
     read_scattering(reader, root, description);
     description->uses_probability_tables = cv_read_flag(reader, root, "ptables", true);

@@ -1,6 +1,7 @@
 /* results.c - name the results of a neutronics problem, and take them from its tally. */
 #include <inttypes.h>
 
+#include "problems/continuous/searches.h"
 #include "problems/neutronics/neutronics.h"
 #include "problems/neutronics/results_layout.h"
 
@@ -84,6 +85,8 @@ static void describe(const cv_problem *problem, convoy_result *result)
         cv_result_add(result, cv_vector("group_edges", CONVOY_DOUBLE, "group_edges",
                                         neutronics->group_count + 1, neutronics->group_edges, "eV",
                                         "edges of the data's groups, from the fastest"));
+    if (neutronics->searching)
+        cv_report_search(neutronics->searching, result);
     cv_describe_tallies(d, result);
     for (size_t i = 0; i < neutronics->warning_count; i++)
         cv_result_warn(result, neutronics->warnings[i]);
