@@ -91,12 +91,12 @@ static void check_scores(cv_reader *reader, const cv_description *d, const cv_ne
         cv_reject(
             reader, tally->node,
             "an energyout filter, or nu-scatter in continuous energy, needs the analog estimator");
-    if (!cv_filter_of_kind(d, tally, CV_FILTER_ENERGY_OUT))
+    if (!cv_filter_of_kind(d, tally, CV_FILTER_ENERGY_OUT) || !d->is_multigroup)
         return;
     if (scores_among(tally, "scatter nu-scatter nu-fission") < tally->score_count)
         cv_reject(reader, tally->scores_node,
                   "an energyout filter is supported only with scatter, nu-scatter and nu-fission");
-    if (by_nuclide && d->is_multigroup)
+    if (by_nuclide)
         cv_reject(reader, tally->nuclides_node,
                   "an energyout filter by nuclide is not supported with multigroup data");
 }

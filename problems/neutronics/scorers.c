@@ -113,15 +113,17 @@ static uint32_t add_tallies(cv_scoring_draft *draft, occasion wanted, cv_item_fi
             cv_reject(draft->reader, tally->node,
                       "with this tally there are over %d values in all, which is the limit",
                       CV_MAX_BINS);
+        const size_t first_item = draft->items.count;
         if (occasion_of(d, tally) == wanted && !cv_is_current(tally))
             add_items(draft, tally, find_item, data);
         if (draft->reader->status != CONVOY_OK || draft->reader->arena->failed)
             return 0;
         if (occasion_of(d, tally) == wanted)
             add_scorers(draft, tally, bin, strides);
-        for (size_t s = 0; s < tally->score_count; s++)
+        const cv_score_item *items = draft->items.items;
+        for (size_t i = first_item; i < draft->items.count; i++)
             scoring->samples_fission |= cv_filter_of_kind(d, tally, CV_FILTER_ENERGY_OUT) &&
-                                        cv_share_of(tally->scores[s]) == CV_SHARE_ABSORBED;
+                                        items[i].share == CV_SHARE_ABSORBED;
         bin += tally->size;
     }
     return (uint32_t)bin;
