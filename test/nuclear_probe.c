@@ -57,8 +57,10 @@ static void write_row(const probe *p, const cv_nuclear_state *state)
                      data->lowest_energy,
                      data->highest_energy};
     fwrite(&out, sizeof out, 1, stdout);
+    cv_recent_xs recent;
+    cv_forget_xs(&recent);
     for (size_t i = 0; i < p->response_count; i++) {
-        const double values[] = {cv_flux_response(data, p->responses[i], state, &xs),
+        const double values[] = {cv_flux_response(data, p->responses[i], state, &xs, &recent),
                                  xs.total > 0 ? cv_analog_response(data, p->responses[i], state,
                                                                    xs.total, p->is_biased, &c)
                                               : 0};

@@ -16,6 +16,34 @@ typedef struct {
     double k;
 } cv_nuclear_state;
 
+enum {
+    CV_RECENT_INGREDIENTS = 8
+};
+
+/* The ingredients that the scores of one state have looked up, each in the place that the low bits
+ * of its index give. */
+typedef struct {
+    uint32_t ingredients[CV_RECENT_INGREDIENTS];
+    cv_micro_xs xs[CV_RECENT_INGREDIENTS];
+} cv_recent_xs;
+
+CV_KERNEL void cv_forget_xs(cv_recent_xs *recent)
+{
+    for (int i = 0; i < CV_RECENT_INGREDIENTS; i++)
+        recent->ingredients[i] = CV_ABSENT;
+}
+
+CV_KERNEL const cv_micro_xs *cv_recall_xs(const cv_continuous *data, uint32_t ingredient,
+                                          const cv_nuclear_state *state, cv_recent_xs *recent)
+{
+    const uint32_t place = ingredient % CV_RECENT_INGREDIENTS;
+    if (recent->ingredients[place] != ingredient)
+        recent->xs[place] =
+            cv_ingredient_xs(data, &data->ingredients[ingredient], state->energy, &state->key);
+    recent->ingredients[place] = ingredient;
+    return &recent->xs[place];
+}
+
 /* In s/cm, with relativity. */
 CV_KERNEL double cv_inverse_velocity(double energy)
 {
@@ -68,8 +96,8 @@ CV_KERNEL double cv_micro_response(const cv_continuous *data, const cv_nuclear_r
     return response->kind == CV_NUCLEAR_HEATING ? state->k * (value - fission) + fission : fission;
 }
 
-CV_ROUTINE double cv_summed_response(const cv_continuous *data, const cv_nuclear_response *response,
-                                     const cv_nuclear_state *state)
+CV_KERNEL double cv_summed_response(const cv_continuous *data, const cv_nuclear_response *response,
+                                    const cv_nuclear_state *state, cv_recent_xs *recent)
 {
     cv_composition part = data->compositions[state->medium];
     if (response->species != CV_ABSENT) {
@@ -79,16 +107,17 @@ CV_ROUTINE double cv_summed_response(const cv_continuous *data, const cv_nuclear
     double sum = 0;
     for (uint32_t i = 0; i < part.count; i++) {
         const cv_ingredient *ingredient = &data->ingredients[part.first + i];
-        const cv_micro_xs xs = cv_ingredient_xs(data, ingredient, state->energy, &state->key);
+        const cv_micro_xs *xs = cv_recall_xs(data, part.first + i, state, recent);
         sum += (response->multiplies_density ? ingredient->density : 1) *
-               cv_micro_response(data, response, &data->nuclides[ingredient->nuclide], &xs, state);
+               cv_micro_response(data, response, &data->nuclides[ingredient->nuclide], xs, state);
     }
     return sum;
 }
 
 /* What multiplies the flux. `xs` is what cv_lookup gave for the state. */
 CV_KERNEL double cv_flux_response(const cv_continuous *data, uint32_t index,
-                                  const cv_nuclear_state *state, const cv_macro_xs *xs)
+                                  const cv_nuclear_state *state, const cv_macro_xs *xs,
+                                  cv_recent_xs *recent)
 {
     const cv_nuclear_response *response = &data->responses[index];
     if (response->kind == CV_NUCLEAR_FLUX)
@@ -97,7 +126,7 @@ CV_KERNEL double cv_flux_response(const cv_continuous *data, uint32_t index,
         return cv_inverse_velocity(state->energy);
     if (response->species == CV_ABSENT && response->kind < CV_NUCLEAR_PER_FISSION)
         return cv_main_response(response->kind, xs);
-    return cv_summed_response(data, response, state);
+    return cv_summed_response(data, response, state, recent);
 }
 
 /* An analog tally's score, for each unit of weight that entered a collision. `total` and

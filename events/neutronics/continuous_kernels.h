@@ -28,7 +28,7 @@
 #define PHYSICS_STAGES(X)                                                \
     X(CV_SCORE_HALVE_ENERGIES, halve_energies, CV_KIND(SCORE), CV_PLAIN) \
     X(CV_SCORE_BY_ENERGY, score_by_energy, CV_KIND(SCORE), CV_PLAIN)     \
-    X(CV_SCORE_DEPOSIT_SLOWLY, deposit_slowly, CV_KIND(SCORE), CV_SCALAR_ONLY | CV_SCORES_POINT)
+    X(CV_SCORE_DEPOSIT_SLOWLY, deposit_slowly, CV_KIND(SCORE), CV_SCALAR_ONLY)
 
 typedef struct {
     cv_nuclear_state state;
@@ -124,13 +124,24 @@ CV_KERNEL double flux_response(const CV_MODEL *model, const cv_particle *p,
            (f[4] * p->nu_fission + f[5] * p->elastic);
 }
 
+/* All of a scorer's slow items, which then share their lookups. It is the scorer's last stage. */
 CV_KERNEL void deposit_slowly(const CV_MODEL *model, cv_particle *p, cv_step *step)
 {
+    const cv_scorer *scorer = scorer_of(model, step);
+    const cv_score_item *items = model->scoring.items + scorer->first_item;
     const cv_nuclear_state state = state_of(model, p, step);
     const cv_macro_xs xs = {p->total, p->absorption, p->fission, p->nu_fission, p->elastic};
-    deposit_response(
-        model, p, step,
-        cv_flux_response(&model->nuclides, (uint32_t)item_of(model, step)->response, &state, &xs));
+    cv_recent_xs recent;
+    cv_forget_xs(&recent);
+    for (uint64_t i = 0; i < scorer->item_count; i++) {
+        if (!items[i].is_slow)
+            continue;
+        const double response =
+            cv_flux_response(&model->nuclides, (uint32_t)items[i].response, &state, &xs, &recent);
+        if (response != 0)
+            cv_score(p, step, p->bin + i, p->amount * response);
+    }
+    p->stage = p->then;
 }
 
 /* One step of the bisection in cv_energy_offset, by as many bins as the instruction's `item`. The

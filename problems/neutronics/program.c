@@ -91,10 +91,15 @@ static void add_scorer(program *p, const cv_scoring_draft *draft, uint64_t index
         add(p, CV_SCORE_BY_ENERGY, index, 0);
     if (scorer->item_count == 0)
         add(p, CV_SCORE_CURRENTS, index, 0);
+    bool has_slow_items = false;
     for (uint64_t i = 0; i < scorer->item_count; i++) {
-        const bool slow = items[scorer->first_item + i].is_slow;
-        add(p, slow ? CV_SCORE_DEPOSIT_SLOWLY : CV_SCORE_DEPOSIT, index, i);
+        if (items[scorer->first_item + i].is_slow)
+            has_slow_items = true;
+        else
+            add(p, CV_SCORE_DEPOSIT, index, i);
     }
+    if (has_slow_items)
+        add(p, CV_SCORE_DEPOSIT_SLOWLY, index, 0);
     lead_last_to(p, CV_NO_ENTRY);
 }
 
