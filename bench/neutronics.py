@@ -60,11 +60,12 @@ def part(parent: ET.Element, path: str) -> ET.Element:
 
 
 @contextmanager
-def edited(name: str) -> Iterator[tuple[ET.Element, Path]]:
+def edited(example: Path) -> Iterator[tuple[ET.Element, Path]]:
     """An example's XML, and a scratch folder with its data, for `save`."""
     with tempfile.TemporaryDirectory() as folder:
-        shutil.copy(EXAMPLES / name / "mgxs.h5", folder)
-        yield ET.parse(EXAMPLES / name / "model.xml").getroot(), Path(folder)
+        for data in example.glob("*.h5"):
+            shutil.copy(data, folder)
+        yield ET.parse(example / "model.xml").getroot(), Path(folder)
 
 
 def save(model: ET.Element, folder: Path, **settings: int) -> None:
@@ -113,7 +114,7 @@ def size_run(model: ET.Element, folder: Path, generations: int, particles: int) 
 
 def side_by_side(build: Path, openmc: Path | None, name: str) -> None:
     generations, our_particles, their_particles = MODELS[name]
-    with edited(name) as (model, folder):
+    with edited(EXAMPLES / name) as (model, folder):
         ours = time_convoy(build, folder, size_run(model, folder, generations, our_particles))
         rate = ours.histories / ours.seconds
         print(f"  {name:<18}{rate / 1e6:10.2f}", end="" if openmc else "\n", flush=True)
@@ -202,7 +203,7 @@ def seconds_and_megabytes(words: list[object]) -> tuple[float, float]:
 
 def measure_core(build: Path, assemblies: int, tallied_by: str) -> None:
     """The time to load is bounded by that of a whole run of next to no histories."""
-    with edited("c5g7-2d") as (model, folder):
+    with edited(EXAMPLES / "c5g7-2d") as (model, folder):
         write_core(model, folder, assemblies, tallied_by)
         least = ["-n", 100, "--batches", 2, "--inactive", 0, "--no-output"]
         load, _ = seconds_and_megabytes(command(build, folder, *least))

@@ -10,7 +10,7 @@ PYTEST = CONVOY_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
 # Flags are worked out when make starts, so a target that installs packages then starts it again.
 install_packages = @CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PYTHON='$(PYTHON)' tools/dependencies install $(1)
 
-.PHONY: demo test test-c test-python test-objects validate table bench bench-neutronics
+.PHONY: demo test test-c test-python test-objects validate table bench bench-neutronics bench-continuous
 .PHONY: lint format tidy test-environment
 demo:
 	$(call install_packages,build)
@@ -81,6 +81,10 @@ bench-lookup: $(BUILD)/convoy
 # MODELS='c5g7-2d core' runs only those.
 bench-neutronics: test-environment
 	$(VENV)/bin/python bench/neutronics.py $(BUILD) $(if $(OPENMC),--openmc=$(OPENMC)) $(MODELS)
+
+# It needs nuclear data, named by OPENMC_CROSS_SECTIONS.
+bench-continuous: test-environment
+	$(VENV)/bin/python bench/continuous.py $(BUILD) $(if $(OPENMC),--openmc=$(OPENMC)) $(MODELS)
 
 SOURCE_FOLDERS := include primitives core events backends problems api studies cli test examples bench
 C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cu')
