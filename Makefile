@@ -11,11 +11,13 @@
 #   BUILD=DIR     where everything is built
 #   CUDA=0        leave the GPU out even though nvcc is found
 #   CUDA_ARCH=90  the compute capabilities to compile for
+#   MPI=1         run on several ranks, with the MPI whose compiler is MPICC (mpicc)
 #   SANITIZE=1    AddressSanitizer and UBSan
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 NVCC ?= nvcc
+MPICC ?= mpicc
 CUDA ?= $(if $(SANITIZE),0,$(if $(shell command -v $(NVCC)),1,0))
 CUDA_ARCH ?= 75 80 90
 PKG_CONFIG ?= pkg-config

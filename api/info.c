@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <yaml.h>
 
+#include "backends/mpi/messenger.h"
 #include "backends/plan.h"
 #include "core/output/result.h"
 #include "problems/families.h"
@@ -43,7 +44,9 @@ convoy_status convoy_info(convoy_result **info, convoy_error *error)
     cv_result_set_text(built, "schedulers", CV_SCHEDULER_NAMES);
     cv_result_set_text(built, "vector",
                        cv_word_at(CV_VECTOR_NAMES, (int)convoy_widest_vector()).text);
-    cv_result_set_integer(built, "threads", cv_default_threads());
+    cv_result_set_integer(built, "threads", cv_default_threads(NULL));
+    cv_result_set_text(built, "mpi", cv_mpi_name().text);
+    cv_result_set_integer(built, "ranks", 1);
     describe_cuda(built);
 #ifdef __clang__
     cv_result_set_text(built, "compiler", __VERSION__);

@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
+#include "backends/mpi/ranks.h"
 #include "backends/simulation.h"
 #include "backends/windows.h"
 #include "core/error.h"
@@ -77,17 +78,30 @@ convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *op
     return status;
 }
 
+convoy_status cv_end_run(convoy_ranks *ranks, convoy_status status, convoy_result **result,
+                         convoy_error *error)
+{
+    const convoy_status agreed = cv_ranks_meet(ranks, CV_TO_END_CALL, status, error);
+    if (agreed != status && agreed != CONVOY_STOPPED) {
+        convoy_result_free(*result);
+        *result = NULL;
+    }
+    return agreed;
+}
+
 convoy_status convoy_run(const convoy_input *input, const convoy_options *options,
                          convoy_result **result, convoy_error *error)
 {
     *result = NULL;
     const convoy_options defaults = {0};
+    options = options ? options : &defaults;
+    cv_ranks_reunite(options->ranks);
     cv_problem problem;
     convoy_status status = cv_problem_build(input, &problem, error);
     if (status == CONVOY_OK)
-        status = cv_run_problem(&problem, options ? options : &defaults, result, error);
+        status = cv_run_problem(&problem, options, result, error);
     cv_problem_free(&problem);
-    return status;
+    return cv_end_run(options->ranks, status, result, error);
 }
 
 convoy_status convoy_check(const convoy_input *input, char **resolved, convoy_error *error)

@@ -11,4 +11,8 @@ convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *op
 /* Give a result the attributes "problem", "title" and "input". */
 void cv_describe_problem(const cv_problem *problem, convoy_result *result);
 
+/* The meeting that ends a call. A rank whose run went well loses its result if another's failed. */
+convoy_status cv_end_run(convoy_ranks *ranks, convoy_status status, convoy_result **result,
+                         convoy_error *error);
+
 #endif

@@ -46,19 +46,21 @@ void cv_placement_close(cv_placement *placement)
     convoy_release(placement->host, placement->model);
 }
 
-void cv_place_groups(const cv_placement *placement, uint64_t first_group, uint32_t groups,
-                     int threads)
+void cv_place_groups(const cv_placement *placement, uint64_t first_group, uint32_t begin,
+                     uint32_t end, int threads)
 {
     const cv_ensemble *ensemble = &placement->problem->ensemble;
     const size_t bytes = ensemble->table.bytes;
     if (!bytes)
         return;
     char *tables = placement->group_tables_on_host;
-#pragma omp parallel for num_threads(threads) if (groups >= GROUPS_PER_THREAD * (uint32_t)threads)
-    for (uint32_t group = 0; group < groups; group++)
+#pragma omp parallel for num_threads(threads) if (end - begin >= \
+                                                  GROUPS_PER_THREAD * (uint32_t)threads)
+    for (uint32_t group = begin; group < end; group++)
         ensemble->fill_table(placement->problem, first_group + group, tables + group * bytes);
     if (placement->group_tables)
-        convoy_upload(placement->executor, placement->group_tables, tables, groups * bytes);
+        convoy_upload(placement->executor, (char *)placement->group_tables + begin * bytes,
+                      tables + begin * bytes, (end - begin) * bytes);
 }
 
 void cv_place_lineage(const cv_placement *placement, cv_lineage lineage)

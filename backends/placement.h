@@ -19,9 +19,9 @@ cv_placement cv_place_model(const cv_problem *problem, const double *windows, co
                             convoy_executor *executor, bool copy, uint32_t groups);
 void cv_placement_close(cv_placement *placement);
 
-/* Build the tables of a wave's groups, if the problem has any. */
-void cv_place_groups(const cv_placement *placement, uint64_t first_group, uint32_t groups,
-                     int threads);
+/* Build the tables of a wave's groups `begin` to `end`, if the problem has any. */
+void cv_place_groups(const cv_placement *placement, uint64_t first_group, uint32_t begin,
+                     uint32_t end, int threads);
 
 /* Give the model the state of the next generation. */
 void cv_place_lineage(const cv_placement *placement, cv_lineage lineage);

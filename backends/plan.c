@@ -1,7 +1,9 @@
 #include "backends/plan.h"
 
 #include <omp.h>
+#include <stdlib.h>
 
+#include "backends/mpi/ranks.h"
 #include "core/ensemble.h"
 #include "core/error.h"
 #include "core/text.h"
@@ -49,10 +51,12 @@ enum {
 /* Starting CUDA takes some tenths of a second, in which one thread does about this many steps. */
 static const double steps_to_repay_gpu = 2e8;
 
-int cv_default_threads(void)
+int cv_default_threads(const convoy_ranks *ranks)
 {
-    const int threads = omp_in_parallel() ? 1 : omp_get_max_threads();
-    return threads < CV_MAX_THREADS ? threads : CV_MAX_THREADS;
+    const int sharers =
+        ranks && !getenv("OMP_NUM_THREADS") ? ranks->messenger->processor_sharers : 1;
+    const int threads = omp_in_parallel() ? 1 : omp_get_max_threads() / sharers;
+    return threads < 1 ? 1 : threads < CV_MAX_THREADS ? threads : CV_MAX_THREADS;
 }
 
 static convoy_status check_options(const convoy_options *options, convoy_error *error)
@@ -83,13 +87,18 @@ static convoy_status choose_backend(const cv_problem *problem, const convoy_opti
     const char *why = NULL;
     plan->backend = options->backend;
     if (plan->backend == CONVOY_BACKEND_AUTO) {
-        const bool repays = steps > steps_to_repay_gpu * plan->threads;
+        const bool repays =
+            steps > steps_to_repay_gpu * plan->threads * cv_rank_count(options->ranks);
         plan->backend =
             repays && convoy_cuda_device_count(NULL) > 0 ? CONVOY_BACKEND_CUDA : CONVOY_BACKEND_CPU;
     } else if (plan->backend == CONVOY_BACKEND_CUDA && convoy_cuda_device_count(&why) == 0) {
         return cv_fail(error, CONVOY_FAILED,
                        "the cuda back end cannot run here: %s. Use the cpu or auto back end", why);
     }
+    if (plan->backend == CONVOY_BACKEND_CUDA)
+        plan->device =
+            (int)(((unsigned)options->device + (unsigned)cv_rank_on_node(options->ranks)) %
+                  (unsigned)convoy_cuda_device_count(NULL));
     return CONVOY_OK;
 }
 
@@ -140,9 +149,10 @@ static cv_schedule choose_schedule(const cv_problem *problem, const cv_kernels *
     return schedule;
 }
 
-static uint32_t choose_groups_per_wave(const cv_problem *problem, bool gpu)
+/* Ranks must agree on this, whichever of them have a GPU; and they too need long waves. */
+static uint32_t choose_groups_per_wave(const cv_problem *problem, bool is_large)
 {
-    const uint64_t factor = gpu ? GPU_MEMORY_FACTOR : 1, bytes = problem->ensemble.table.bytes;
+    const uint64_t factor = is_large ? GPU_MEMORY_FACTOR : 1, bytes = problem->ensemble.table.bytes;
     const uint64_t group_size = problem->settings.group_size;
     uint32_t groups =
         at_most(cv_history_limit(&problem->settings), CV_MAX_WAVE) / (uint32_t)group_size;
@@ -160,6 +170,12 @@ static void choose_shares(const cv_problem *problem, cv_plan *plan)
         share * SHARES_PER_WAVE > 2 * bank ? share * SHARES_PER_WAVE : 2 * bank;
     /* A share that leaves a large sorted bank part empty would undo it. */
     plan->least_share = (uint32_t)(bank > LARGEST_THREAD_BANK ? bank : share);
+    /* What a thread has claimed, no other rank can take. */
+    plan->most_share =
+        !plan->lends_histories
+            ? CV_MAX_WAVE
+            : at_most(plan->one_bank ? bank : FILLS_PER_SHARE * (uint64_t)plan->least_share,
+                      CV_MAX_WAVE);
     plan->least_wave = at_most(plan->one_bank ? bank : threads * per_thread, CV_MAX_WAVE);
 }
 
@@ -186,7 +202,8 @@ static cv_tally_shape choose_tally(const cv_problem *problem, uint32_t groups_pe
 convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *options, cv_plan *plan,
                           convoy_error *error)
 {
-    *plan = (cv_plan){.threads = options->threads ? options->threads : cv_default_threads()};
+    *plan = (cv_plan){.threads =
+                          options->threads ? options->threads : cv_default_threads(options->ranks)};
     convoy_status status = check_options(options, error);
     if (status == CONVOY_OK)
         status = choose_backend(problem, options, plan, error);
@@ -207,8 +224,9 @@ convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *optio
     else if (!cv_kernels_have(plan->kernels, CV_FORKS))
         plan->schedule.bank_size =
             at_most(plan->schedule.bank_size, cv_history_limit(&problem->settings));
+    plan->lends_histories = options->ranks && !problem->settings.generation_size;
     choose_shares(problem, plan);
-    plan->groups_per_wave = choose_groups_per_wave(problem, gpu);
+    plan->groups_per_wave = choose_groups_per_wave(problem, gpu || options->ranks);
     plan->tally = choose_tally(problem, plan->groups_per_wave, gpu);
     const uint64_t bins_apart = (uint64_t)plan->threads * plan->tally.sheets * plan->tally.bins;
     plan->thread_tallies = gpu || plan->tally.replicas > 1 ||

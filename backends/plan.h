@@ -24,19 +24,21 @@ typedef struct {
     convoy_vector vector;
     const cv_kernels *kernels;
     cv_schedule schedule;
-    int threads;
-    bool one_bank;       /* threads share one bank, rather than having one each */
-    bool thread_tallies; /* each thread scores apart and merges after a wave */
+    int threads, device;
+    bool lends_histories; /* other ranks may take over those that it has not started */
+    bool one_bank;        /* threads share one bank, rather than having one each */
+    bool thread_tallies;  /* each thread scores apart and merges after a wave */
     cv_tally_shape tally;
     uint32_t groups_per_wave;
     uint32_t least_share; /* the fewest histories that a thread with its own bank takes at a time */
+    uint32_t most_share;
     uint32_t least_wave;
 } cv_plan;
 
 convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *options, cv_plan *plan,
                           convoy_error *error);
 
-/* The thread count that `threads` = 0 stands for. */
-int cv_default_threads(void);
+/* The thread count that `threads` = 0 stands for. Ranks divide the processors that they share. */
+int cv_default_threads(const convoy_ranks *ranks);
 
 #endif

@@ -33,6 +33,7 @@ typedef struct {
     cli_setting *settings; /* in the order given; release it with free() */
     int setting_count;
     bool help, version;
+    convoy_ranks *ranks; /* that run the command, if there are several */
 } cli_arguments;
 
 convoy_status cli_parse(int argc, char **argv, cli_arguments *arguments, convoy_error *error);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "backends/mpi/ranks.h"
 #include "core/error.h"
 #include "core/input/model.h"
 #include "core/output/result.h"
@@ -136,11 +137,24 @@ static convoy_status check_statepoint(const cli_job *job, convoy_error *error)
     return CONVOY_OK;
 }
 
+static convoy_status check_outputs(cli_job *job, const char *suffix, convoy_error *error)
+{
+    convoy_status status = protect_model(job, error);
+    if (status == CONVOY_OK)
+        status = choose_output(job, suffix, error);
+    if (status == CONVOY_OK)
+        status = cli_check_output(job->arguments, "csv", error);
+    if (status == CONVOY_OK && cli_value(job->arguments, "statepoint"))
+        status = check_statepoint(job, error);
+    return status;
+}
+
 convoy_status cli_job_prepare(const cli_arguments *arguments, const char *suffix, cli_job *job,
                               convoy_error *error)
 {
     *job = (cli_job){.arguments = arguments};
     job->options.profile = cli_value(arguments, "profile");
+    job->options.ranks = arguments->ranks;
     convoy_status status = CONVOY_OK;
     for (int i = 0; i < arguments->setting_count && status == CONVOY_OK; i++) {
         const cli_setting *setting = &arguments->settings[i];
@@ -149,16 +163,10 @@ convoy_status cli_job_prepare(const cli_arguments *arguments, const char *suffix
     }
     if (status == CONVOY_OK)
         status = cli_read_input(arguments, &job->input, error);
-    if (status == CONVOY_OK)
-        status = protect_model(job, error);
-    if (status == CONVOY_OK)
-        status = choose_output(job, suffix, error);
-    if (status == CONVOY_OK)
-        status = cli_check_output(arguments, "csv", error);
-    if (status == CONVOY_OK && cli_value(arguments, "statepoint"))
-        status = check_statepoint(job, error);
+    if (status == CONVOY_OK && cv_rank(arguments->ranks) == 0)
+        status = check_outputs(job, suffix, error);
     cli_watch(&job->options, &job->bar);
-    return status;
+    return cv_ranks_meet(arguments->ranks, CV_TO_START_COMMAND, status, error);
 }
 
 convoy_status cli_save_statepoint(const cli_arguments *arguments, convoy_result *result,
@@ -206,8 +214,10 @@ convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *
                              convoy_error *error)
 {
     cli_erase_bar(&job->bar);
-    if (!result)
+    if (!result || cv_rank(job->options.ranks) > 0) {
+        convoy_result_free(result);
         return status;
+    }
     /* Save first, since a closed pipe ends the process; and print even if saving fails. */
     char *new_path = NULL;
     convoy_status saved = CONVOY_OK;

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "cli/job.h"
+#include "cli/ranks.h"
 #include "cli/studies.h"
 #include "core/error.h"
+#include "core/output/result.h"
 
 static convoy_status run(const cli_arguments *arguments, convoy_error *error)
 {
@@ -38,6 +40,8 @@ static convoy_status show(const cli_arguments *arguments, convoy_error *error)
     convoy_result *result = NULL;
     convoy_status status = arguments->file ? convoy_result_load(arguments->file, &result, error)
                                            : convoy_info(&result, error);
+    if (status == CONVOY_OK && !arguments->file)
+        cv_result_set_integer(result, "ranks", cv_rank_count(arguments->ranks));
     const char *input = convoy_result_text(result, "input"), *csv = cli_value(arguments, "csv");
     if (status == CONVOY_OK)
         status = cli_check_output(arguments, "csv", error);
@@ -59,6 +63,9 @@ static convoy_status show(const cli_arguments *arguments, convoy_error *error)
 
 static convoy_status dispatch(const cli_arguments *arguments, convoy_error *error)
 {
+    const bool is_shared = arguments->command & (COMMAND_RUN | COMMAND_SWEEP | COMMAND_COMPARE);
+    if (cv_rank(arguments->ranks) > 0 && (!is_shared || arguments->version || arguments->help))
+        return CONVOY_OK;
     if (arguments->version) {
         printf("convoy %s\n", convoy_version());
         return CONVOY_OK;
@@ -86,13 +93,19 @@ int main(int argc, char **argv)
     /* After a damaged file, HDF5's clean-up at exit prints a page of complaints. */
     H5dont_atexit();
     convoy_error error;
-    cli_arguments arguments;
-    convoy_status status = cli_parse(argc, argv, &arguments, &error);
+    cli_arguments arguments = {0};
+    cli_world world;
+    convoy_status status = cli_world_open(&world, &error);
+    if (status == CONVOY_OK)
+        status = cli_parse(argc, argv, &arguments, &error);
+    arguments.ranks = world.ranks;
     if (status == CONVOY_OK)
         status = dispatch(&arguments, &error);
     fflush(stdout);
-    if (status != CONVOY_OK)
+    status = cv_ranks_meet(world.ranks, CV_TO_END_COMMAND, status, &error);
+    if (status != CONVOY_OK && world.is_first)
         fprintf(stderr, "convoy: %s%s\n", status == CONVOY_STOPPED ? "" : "error: ", error.message);
     free(arguments.settings);
+    cli_world_close(&world);
     return (int)status;
 }

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "backends/mpi/ranks.h"
 #include "core/text.h"
 
 enum {
@@ -59,12 +60,14 @@ static bool on_progress(void *context, const convoy_progress *progress)
 
 void cli_watch(convoy_options *options, cli_progress_bar *bar)
 {
-    *bar = (cli_progress_bar){.enabled = isatty(STDERR_FILENO)};
+    *bar = (cli_progress_bar){.enabled = isatty(STDERR_FILENO) && cv_rank(options->ranks) == 0};
     options->progress = on_progress;
     options->context = bar;
     const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGUSR1, &action,
+              NULL); /* which mpirun passes on, and does not follow with SIGKILL */
 }
 
 void cli_erase_bar(cli_progress_bar *bar)

@@ -129,9 +129,15 @@ static convoy_status end_generation(const cv_strand *s, cv_wave wave, convoy_err
     return CONVOY_OK;
 }
 
+static bool holds_on_any_rank(const run *r, bool condition)
+{
+    cv_transport *transport = r->strands->kept->transport;
+    return transport->greatest(transport, condition) > 0;
+}
+
 static bool is_checkpoint_due(const run *r)
 {
-    return r->running && omp_get_wtime() >= r->checkpoints->due;
+    return r->running && holds_on_any_rank(r, omp_get_wtime() >= r->checkpoints->due);
 }
 
 /* An abandoned wave leaves its scores mixed with the earlier ones of its batch. So those are copied
@@ -139,6 +145,7 @@ static bool is_checkpoint_due(const run *r)
  */
 static convoy_status secure_work(run *r, const strand *s, convoy_error *error)
 {
+    r->is_stopping = holds_on_any_rank(r, r->is_stopping);
     const bool is_brief = s->last_seconds < brief_seconds && !r->is_stopping;
     r->must_finish_wave = is_brief && cv_is_within_batch(s->kept);
     if (!is_brief && !cv_copy_unfinished_batch(s->kept))
@@ -191,7 +198,7 @@ static convoy_status run_wave(run *r, strand *s, cv_wave wave, convoy_error *err
                        "a score was NaN, or outside 2e-106 to 2e24, among histories %" PRIu64
                        " to %" PRIu64,
                        wave.first_history, wave.first_history + wave.histories - 1);
-    fit_wave_limit(s, wave, omp_get_wtime() - start);
+    fit_wave_limit(s, wave, transport->greatest(transport, omp_get_wtime() - start));
     return fold_wave(s, wave, error);
 }
 

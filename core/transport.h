@@ -46,6 +46,9 @@ struct cv_transport {
                                     convoy_error *error);
     convoy_status (*import_parents)(cv_transport *transport, const cv_site *parents, double k,
                                     convoy_error *error);
+    /* Ranks each run the same loop, and must make the same choices. This gives all of them the
+     * greatest of a value that is not negative, such as a time. */
+    double (*greatest)(cv_transport *transport, double value);
     const cv_event_counts *counts; /* of the waves that have finished */
     cv_fault fault;                /* that made a wave fail, if one did */
     cv_tally *tally;               /* on the host, with one replica */

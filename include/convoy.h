@@ -78,6 +78,14 @@ typedef struct {
     double seconds;  /* so far */
 } convoy_progress;
 
+/* The processes of an MPI communicator, which then share each run or sweep (docs/cluster.md). The
+ * caller initialises MPI, with MPI_THREAD_SERIALIZED or above, and finalises it. `communicator` is
+ * what MPI_Comm_c2f gives. Every rank makes these two calls, and each one that is given the ranks,
+ * and gets the same status. One rank alone is NULL. */
+typedef struct convoy_ranks convoy_ranks;
+convoy_status convoy_ranks_open(int communicator, convoy_ranks **ranks, convoy_error *error);
+void convoy_ranks_free(convoy_ranks *ranks);
+
 /* How to run. None of it can change a result. All zeros, or NULL, means the defaults; use
  * designated initialisers, since later versions add members. */
 typedef struct {
@@ -90,6 +98,8 @@ typedef struct {
     /* Called on the calling thread about ten times a second. Return false to stop the run. */
     bool (*progress)(void *context, const convoy_progress *progress);
     void *context;
+    convoy_ranks *ranks; /* NULL: this process alone */
+    int device;          /* which GPU, counting round them. A rank adds its place on its node */
 } convoy_options;
 
 /* Set a member from text, as the command line does: ("scheduler", "event"), ("threads", "4"),

@@ -4,11 +4,12 @@ PYTHON ?= python3
 VENV ?= build/venv
 LINT_VENV ?= build/lint-venv
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/test_*.c))
-PROBES := $(BUILD)/test/nuclear_probe
+PROBES := $(BUILD)/test/nuclear_probe $(BUILD)/convoy-mpi
 PYTEST = CONVOY_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
 
 # Flags are worked out when make starts, so a target that installs packages then starts it again.
-install_packages = @CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PYTHON='$(PYTHON)' tools/dependencies install $(1)
+install_packages = @CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PYTHON='$(PYTHON)' MPICC='$(MPICC)' \
+	tools/dependencies install $(1) $(if $(WITH_MPI),mpi)
 
 .PHONY: demo test test-c test-python test-objects validate table bench bench-neutronics bench-continuous
 .PHONY: lint format tidy test-environment
@@ -22,7 +23,7 @@ test: test-environment
 	@$(MAKE) test-python
 
 test-environment:
-	$(call install_packages,build test)
+	$(call install_packages,build mpi test)
 	@$(MAKE) all $(C_TESTS) $(PROBES) $(VENV)/ready
 
 define make_venv
@@ -90,7 +91,7 @@ SOURCE_FOLDERS := include primitives core events backends problems api studies c
 C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cu')
 CPU_LOOPS := $(wildcard backends/cpu/*.c)
 TIDY := clang-tidy --quiet
-TIDY_FLAGS = -- -std=gnu11 $(PREPROCESS) -fopenmp
+TIDY_FLAGS = -- -std=gnu11 $(PREPROCESS) $(MPI_CFLAGS) -fopenmp
 
 format:
 	clang-format -i $(C_FILES)
@@ -109,7 +110,7 @@ tidy: $(addprefix tidy-file/,$(filter-out $(CPU_LOOPS),$(filter %.c,$(C_FILES)))
 	$(KERNEL_SETS:%=tidy-set/%)
 
 lint:
-	$(call install_packages,build test lint)
+	$(call install_packages,build mpi test lint)
 	@$(MAKE) $(LINT_VENV)/ready
 	clang-format --dry-run -Werror $(C_FILES)
 	$(LINT_VENV)/bin/ruff check .

@@ -38,7 +38,13 @@ VECTOR_FLAGS.avx2 := -mtune=skylake $(NO_GATHERS) $(if $(IS_CLANG),,-fschedule-i
 vector_report = $(if $(IS_CLANG),-fsave-optimization-record -foptimization-record-passes=loop-vectorize \
 	-foptimization-record-file=$(1),-fopt-info-vec-all=$(1))
 
-LIBS = $(PACKAGE_LIBS) $(CUDA_LIBS) -lm
+# The wrappers of Open MPI and MPICH both answer to -show. Taking their flags leaves CC as it is.
+WITH_MPI := $(filter 1,$(MPI))
+MPI_COMMAND = $(shell $(MPICC) -show 2>/dev/null)
+MPI_CFLAGS = $(patsubst -I%,-isystem %,$(filter -I%,$(MPI_COMMAND)))
+MPI_LIBS = $(filter -L% -l% -Wl$(,)%,$(MPI_COMMAND))
+
+LIBS = $(PACKAGE_LIBS) $(CUDA_LIBS) $(if $(WITH_MPI),$(MPI_LIBS)) -lm
 LINK = $(CC) $(CFLAGS) $(SANITIZERS) $(LDFLAGS) -fopenmp
 
 ifeq ($(CUDA),1)

@@ -1,13 +1,14 @@
 # The library and the program. New sources and kernel sets are found by their names.
 
-SOURCES := $(filter-out backends/cpu/%,$(wildcard \
+SOURCES := $(filter-out backends/cpu/% backends/mpi/mpi.c backends/mpi/alone.c,$(wildcard \
 	$(foreach folder,primitives core backends problems api studies,$(folder)/*.c $(folder)/*/*.c)))
 KERNEL_SETS := $(patsubst %_kernels.h,%,$(notdir $(wildcard events/*/*_kernels.h)))
 
 KERNEL_OBJECTS := $(foreach set,$(KERNEL_SETS),\
 	$(TARGETS:%=$(BUILD)/vector_loops/$(set).%.o) $(TARGETS:%=$(BUILD)/scalar_loops/$(set).%.o))
 CUDA_OBJECTS := $(if $(CUDA_LIBS),$(BUILD)/primitives/cuda.o $(KERNEL_SETS:%=$(BUILD)/cuda/%.o))
-OBJECTS := $(CUDA_OBJECTS) $(KERNEL_OBJECTS) $(SOURCES:%.c=$(BUILD)/%.o)
+COMMON_OBJECTS := $(CUDA_OBJECTS) $(KERNEL_OBJECTS) $(SOURCES:%.c=$(BUILD)/%.o)
+OBJECTS := $(COMMON_OBJECTS) $(BUILD)/backends/mpi/$(if $(WITH_MPI),mpi,alone).o
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
 
 # $(call kernel_set,SET,TARGET): the macros that make one instance of a kernel set.
@@ -17,11 +18,24 @@ Q := $(if $(V),,@)
 
 # Rewritten only when the flags change, so that everything is then built again.
 .PHONY: always
+keep_if_same = if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 $(BUILD)/flags: always
 	@tools/dependencies check build
 	@mkdir -p $(@D) && echo '$(CC) $(ALL_CFLAGS) $(VECTOR_FLAGS) $(NVCC_FLAGS) $(LDFLAGS)' \
 		'$(foreach target,$(TARGETS),$(TARGET_FLAGS.$(target)) $(VECTOR_FLAGS.$(target)))' >$@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	@$(keep_if_same)
+
+# MPI reaches one object and the link, so turning it on or off compiles nothing else again.
+$(BUILD)/mpi-flags: always
+	@MPICC='$(MPICC)' tools/dependencies check mpi
+	@mkdir -p $(@D) && echo '$(MPI_CFLAGS) $(MPI_LIBS)' >$@.new && $(keep_if_same)
+
+$(BUILD)/libraries: always
+	@mkdir -p $(@D) && echo '$(WITH_MPI) $(LIBS)' >$@.new && $(keep_if_same)
+
+$(BUILD)/backends/mpi/mpi.o: backends/mpi/mpi.c $(BUILD)/flags $(BUILD)/mpi-flags
+	$(call say,CC)
+	$(Q)$(CC) $(ALL_CFLAGS) $(MPI_CFLAGS) -c $< -o $@
 
 $(BUILD)/%.o: %.c $(BUILD)/flags
 	$(call say,CC)
@@ -49,18 +63,24 @@ $(BUILD)/cuda/%.o: backends/cuda/kernels.cu $(BUILD)/flags
 	$(call say,NVCC)
 	$(Q)$(NVCC) $(NVCC_FLAGS) $(call kernel_set,$*,cuda) -c $< -o $@
 
-$(BUILD)/libconvoy.a: $(OBJECTS)
+$(BUILD)/libconvoy.a: $(OBJECTS) $(BUILD)/libraries
 	$(call say,AR)
-	$(Q)rm -f $@ && $(AR) rcs $@ $^
+	$(Q)rm -f $@ && $(AR) rcs $@ $(OBJECTS)
 
 SONAME := libconvoy.so.$(firstword $(subst ., ,$(VERSION)))
-$(BUILD)/libconvoy.so: $(OBJECTS)
+$(BUILD)/libconvoy.so: $(OBJECTS) $(BUILD)/libraries
 	$(call say,LINK)
-	$(Q)$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--exclude-libs,ALL $^ $(LIBS) -o $@
+	$(Q)$(LINK) -shared -Wl,-soname,$(SONAME) -Wl,--exclude-libs,ALL $(OBJECTS) $(LIBS) -o $@
 	@ln -sf libconvoy.so $(BUILD)/$(SONAME)
 
 $(BUILD)/convoy: $(CLI_OBJECTS) $(BUILD)/libconvoy.a
 	$(call say,LINK)
 	$(Q)$(LINK) $^ $(LIBS) -o $@
+
+# For the tests and the benchmark: the program with MPI, beside a build that may have none.
+MPI_OBJECTS := $(COMMON_OBJECTS) $(BUILD)/backends/mpi/mpi.o
+$(BUILD)/convoy-mpi: $(CLI_OBJECTS) $(MPI_OBJECTS)
+	$(call say,LINK)
+	$(Q)$(LINK) $^ $(LIBS) $(MPI_LIBS) -o $@
 
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

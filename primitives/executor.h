@@ -39,15 +39,19 @@ typedef struct {
 } cv_move;
 
 /* Evenly spaced teeth laid over a row of weights: tooth t is where the running sum of the weights
- * reaches (t + 1 - offset) / density. */
+ * reaches (t + 1 - offset) / density. The row may be a part of a longer one. */
 typedef struct {
     double density, offset; /* teeth for each unit of weight; and from 0 to 1 */
+    uint64_t weight_before; /* the row */
+    uint64_t first_tooth;   /* that is wanted; the others are counted from it */
 } cv_comb;
 
 /* How many teeth lie within a running sum. */
 CV_ANYWHERE uint64_t cv_teeth_within(cv_comb comb, uint64_t sum)
 {
-    return (uint64_t)(int64_t)((double)(int64_t)sum * comb.density + comb.offset);
+    const double weight = (double)(int64_t)(comb.weight_before + sum);
+    const uint64_t teeth = (uint64_t)(int64_t)(weight * comb.density + comb.offset);
+    return teeth > comb.first_tooth ? teeth - comb.first_tooth : 0;
 }
 
 /* The weight that a tooth lies on. One that rounding leaves past the end is on the last of any

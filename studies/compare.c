@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "api/run.h"
+#include "backends/mpi/ranks.h"
 #include "core/error.h"
 #include "core/output/result.h"
 #include "studies/record.h"
@@ -212,6 +213,18 @@ convoy_status convoy_compare(const convoy_input *input, const convoy_compare_pla
 {
     const convoy_compare_plan usual_plan = {0};
     const convoy_options usual_options = {0};
-    return cv_compare(input, plan ? plan : &usual_plan, options ? options : &usual_options,
-                      cv_run_problem, result, error);
+    convoy_options alone = options ? *options : usual_options;
+    convoy_ranks *ranks = alone.ranks;
+    alone.ranks = NULL;
+    cv_ranks_reunite(ranks);
+    *result = NULL;
+    const convoy_status status =
+        cv_rank(ranks) > 0
+            ? CONVOY_OK
+            : cv_compare(input, plan ? plan : &usual_plan, &alone, cv_run_problem, result, error);
+    if (ranks && *result)
+        cv_result_warn(
+            *result,
+            "a comparison times one process, so it ran on rank 0 while the other ranks slept");
+    return cv_ranks_meet(ranks, CV_TO_END_CALL, status, error);
 }

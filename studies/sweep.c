@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "api/run.h"
+#include "backends/mpi/ranks.h"
 #include "backends/plan.h"
 #include "core/error.h"
 #include "core/output/print.h"
+#include "studies/dealer.h"
 #include "studies/journal.h"
 #include "studies/sweep_report.h"
 
@@ -26,10 +28,13 @@ typedef struct {
     cv_points points;
     cv_team team;
     cv_journal journal;
+    cv_dealer dealer;
+    convoy_ranks *ranks; /* only the first has records and a journal */
     int threads;
-    int64_t resumed;               /* points that came from the journal */
-    double all_steps, large_steps; /* a point with more than `large_steps` takes every thread */
-    bool runs_large;               /* which of the two kinds is being run */
+    int64_t resumed; /* points that came from the journal */
+    double all_steps;
+    uint8_t *runners;   /* a cv_runners for each point */
+    cv_runners dealing; /* which kind is being run */
 
     /* For the calling thread alone. */
     double steps_in_hand, next_snapshot, published_steps;
@@ -50,6 +55,7 @@ static convoy_result *report(const sweep *s, const cv_bytes *records)
 {
     convoy_result *result = cv_sweep_report(&s->points, records);
     cv_result_set_integer(result, "threads", s->threads);
+    cv_result_set_integer(result, "ranks", cv_rank_count(s->ranks));
     cv_result_set_number(result, "wall_seconds", omp_get_wtime() - s->team.start);
     return result;
 }
@@ -77,6 +83,7 @@ static void publish_snapshot(sweep *s)
 static double watch_sweep(void *context)
 {
     sweep *s = context;
+    cv_dealer_check_in(&s->dealer);
     omp_set_lock(&s->lock);
     const double done = s->done_steps;
     omp_unset_lock(&s->lock);
@@ -94,8 +101,9 @@ static bool watch_point(void *context, const convoy_progress *progress)
 }
 
 /* A failed point is not journalled, so that resuming tries it again. */
-static void keep_record(sweep *s, size_t point, cv_bytes record, bool failed)
+static void keep_record(void *context, size_t point, cv_bytes record, bool failed)
 {
+    sweep *s = context;
     omp_set_lock(&s->lock);
     s->records[point] = record;
     s->done_steps += s->points.steps[point];
@@ -108,18 +116,17 @@ static void keep_record(sweep *s, size_t point, cv_bytes record, bool failed)
     omp_unset_lock(&s->lock);
 }
 
-static bool run_point(void *context, size_t point)
+static void run_point(sweep *s, size_t point)
 {
-    sweep *s = context;
-    const bool is_large = s->points.steps[point] > s->large_steps || s->points.is_bulky[point];
-    if (is_large != s->runs_large || s->records[point].data)
-        return true;
+    const bool is_large = s->runners[point] != CV_FOR_ONE_THREAD;
     point_watch watch = {s, s->points.steps[point]};
     convoy_options options = *s->team.options;
     options.threads = is_large ? s->threads : 1;
     options.backend = is_large ? options.backend : CONVOY_BACKEND_CPU;
     options.progress = watch_point;
     options.context = &watch;
+    options.ranks = s->runners[point] == CV_FOR_ALL_RANKS ? s->ranks : NULL;
+    options.device += options.ranks ? 0 : cv_rank_on_node(s->ranks);
 
     convoy_error error;
     convoy_result *run = NULL;
@@ -128,35 +135,78 @@ static bool run_point(void *context, size_t point)
     if (status == CONVOY_OK)
         status = cv_run_problem(&variant.problem, &options, &run, &error);
     cv_variant_close(&variant);
+    status = cv_end_run(options.ranks, status, &run, &error);
+    cv_ranks_reunite(options.ranks);
+    if (cv_ranks_greatest(options.ranks, s->team.stopped) > 0)
+        s->team.stopped = true;
     if (cv_team_is_caller(&s->team))
         s->steps_in_hand = 0;
-    if (status == CONVOY_STOPPED && s->team.stopped)
+    if ((status == CONVOY_STOPPED && s->team.stopped) || cv_rank(options.ranks) > 0)
         convoy_result_free(run);
     else
-        keep_record(s, point, cv_point_record(run, status, error.message), !run);
-    return true;
+        cv_dealer_hand_in(&s->dealer, point, cv_point_record(run, status, error.message), !run);
 }
 
-static void run_points(sweep *s)
+static bool run_dealt_point(void *context, size_t turn)
+{
+    (void)turn;
+    sweep *s = context;
+    size_t point;
+    const bool has_point = cv_dealer_take(&s->dealer, s->dealing, &point);
+    if (has_point)
+        run_point(s, point);
+    return has_point;
+}
+
+/* Threads or ranks that take a point each must end together, so a point that is a large part of the
+ * sweep is shared by them. Rank 0 chooses for all. */
+static void choose_runners(sweep *s)
 {
     for (size_t point = 0; point < s->points.count; point++) {
         s->all_steps += s->records[point].data ? 0 : s->points.steps[point];
         s->resumed += s->records[point].data != NULL;
     }
-    const double balanced = s->all_steps / (POINTS_PER_THREAD * s->threads);
-    s->large_steps =
+    const double ranks = cv_rank_count(s->ranks), share = steps_to_share * s->threads;
+    const double rank_steps = s->all_steps / (POINTS_PER_THREAD * ranks);
+    const double for_all = ranks > 1 ? fmax(rank_steps, share * ranks) : INFINITY;
+    const double for_rank =
         s->team.options->backend == CONVOY_BACKEND_CUDA
             ? 0
-            : fmin(fmax(balanced, steps_to_share * s->threads), steps_to_fill * s->threads);
+            : fmin(fmax(rank_steps / s->threads, share), steps_to_fill * s->threads);
+    for (size_t point = 0; point < s->points.count; point++) {
+        const double steps = s->points.steps[point];
+        s->runners[point] = s->records[point].data                          ? CV_FOR_NOBODY
+                            : steps > for_all                               ? CV_FOR_ALL_RANKS
+                            : steps > for_rank || s->points.is_bulky[point] ? CV_FOR_ONE_RANK
+                                                                            : CV_FOR_ONE_THREAD;
+    }
+    if (s->ranks)
+        s->ranks->messenger->broadcast(s->ranks->messenger, s->runners, s->points.count, 0);
+}
+
+static convoy_status run_points(sweep *s, convoy_error *error)
+{
+    choose_runners(s);
+    s->dealer = (cv_dealer){s->ranks,    &s->team, s->runners, s->points.count, .keep = keep_record,
+                            .context = s};
     s->next_snapshot = omp_get_wtime() + snapshot_seconds;
     s->published_steps = -1;
     s->team.watch = watch_sweep;
     s->team.context = s;
     omp_init_lock(&s->lock);
-    cv_team_run(&s->team, s->threads, s->points.count, run_point, s);
-    s->runs_large = true;
-    cv_team_run(&s->team, 1, s->points.count, run_point, s);
+    const convoy_status status = cv_dealer_start(&s->dealer, error);
+    if (status == CONVOY_OK) {
+        cv_team_run(&s->team, s->threads, s->points.count, run_dealt_point, s);
+        s->dealing = CV_FOR_ONE_RANK;
+        cv_team_run(&s->team, 1, s->points.count, run_dealt_point, s);
+        cv_dealer_finish(&s->dealer);
+    }
+    for (size_t point = 0; status == CONVOY_OK && point < s->points.count; point++)
+        if (s->runners[point] == CV_FOR_ALL_RANKS &&
+            cv_ranks_greatest(s->ranks, s->team.stopped) == 0)
+            run_point(s, point);
     omp_destroy_lock(&s->lock);
+    return status;
 }
 
 static convoy_status outcome(const sweep *s, const convoy_result *result, convoy_error *error)
@@ -202,6 +252,27 @@ static convoy_status finish(sweep *s, convoy_result **result, convoy_error *erro
     return status;
 }
 
+static convoy_status prepare(sweep *s, const convoy_input *input, const convoy_sweep_plan *plan,
+                             convoy_error *error)
+{
+    convoy_status status = cv_points_read(input, plan, &s->points, error);
+    if (status == CONVOY_OK)
+        status = cv_points_validate(&s->points, &s->team, s->threads, error);
+    if (status == CONVOY_OK)
+        status = cv_ranks_compare(s->ranks, s->points.fingerprint, error);
+    if (status != CONVOY_OK)
+        return status;
+    s->records = cv_arena_array(&s->points.arena, s->points.count, sizeof *s->records);
+    s->runners = cv_arena_array(&s->points.arena, s->points.count, sizeof *s->runners);
+    if (s->points.arena.failed)
+        return cv_out_of_memory(error);
+    if (cv_rank(s->ranks) == 0)
+        status = cv_journal_open(plan, s->points.fingerprint, &s->journal, error);
+    if (status == CONVOY_OK)
+        status = cv_journal_replay(&s->journal, s->records, s->points.count, error);
+    return cv_ranks_meet(s->ranks, CV_TO_START_SWEEP, status, error);
+}
+
 convoy_status convoy_sweep(const convoy_input *input, const convoy_sweep_plan *plan,
                            const convoy_options *options, convoy_result **result,
                            convoy_error *error)
@@ -209,24 +280,17 @@ convoy_status convoy_sweep(const convoy_input *input, const convoy_sweep_plan *p
     *result = NULL;
     const convoy_options defaults = {0};
     options = options ? options : &defaults;
+    cv_ranks_reunite(options->ranks);
     sweep s = {.team = cv_team_open(options),
-               .threads = options->threads ? options->threads : cv_default_threads()};
-    convoy_status status = cv_points_read(input, plan, &s.points, error);
+               .ranks = options->ranks,
+               .threads = options->threads ? options->threads : cv_default_threads(options->ranks)};
+    convoy_status status = prepare(&s, input, plan, error);
     if (status == CONVOY_OK)
-        status = cv_points_validate(&s.points, &s.team, s.threads, error);
-    if (status == CONVOY_OK) {
-        s.records = cv_arena_array(&s.points.arena, s.points.count, sizeof *s.records);
-        status = s.records ? cv_journal_open(plan, s.points.fingerprint, &s.journal, error)
-                           : cv_out_of_memory(error);
-    }
-    if (status == CONVOY_OK)
-        status = cv_journal_replay(&s.journal, s.records, s.points.count, error);
-    if (status == CONVOY_OK) {
-        run_points(&s);
+        status = run_points(&s, error);
+    if (status == CONVOY_OK && cv_rank(s.ranks) == 0)
         status = finish(&s, result, error);
-    }
     cv_journal_close(&s.journal, false);
     free_records(&s);
     cv_arena_free(&s.points.arena);
-    return status;
+    return cv_ranks_meet(s.ranks, CV_TO_END_CALL, status, error);
 }

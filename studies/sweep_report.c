@@ -10,6 +10,8 @@
 
 static bool can_differ(const convoy_array *array, bool is_attribute)
 {
+    if (is_attribute && strncmp(array->name, "rank_", strlen("rank_")) == 0)
+        return false;
     return !is_attribute ||
            cv_word_index("kind format_version convoy_version problem title input", array->name) < 0;
 }

@@ -69,6 +69,16 @@ void cv_print_title(const convoy_result *result, FILE *stream)
         fprintf(stream, "%s\n", cv_result_value(result, "title").text);
 }
 
+cv_phrase cv_threads_and_ranks(const convoy_result *result)
+{
+    const double threads = convoy_result_number(result, "threads");
+    const double ranks = convoy_result_number(result, "ranks");
+    cv_phrase phrase = {""};
+    const int length = ranks > 1 ? snprintf(phrase.text, 40, "%.6g ranks of ", ranks) : 0;
+    snprintf(phrase.text + length, 40, "%.6g thread%s", threads, threads == 1 ? "" : "s");
+    return phrase;
+}
+
 static void print_heading(const convoy_result *result, FILE *stream)
 {
 #define VALUE(name) cv_result_value(result, name).text
@@ -76,9 +86,8 @@ static void print_heading(const convoy_result *result, FILE *stream)
     fprintf(stream, "%s: %s histories in %s batches, seed %s%s\n", VALUE("problem"),
             VALUE("histories"), VALUE("batches"), VALUE("seed"),
             strcmp(VALUE("status"), "partial") == 0 ? " (partial: stopped early)" : "");
-    fprintf(stream, "%s scheduler on %s (%s, %s thread%s): %.3g s, %.3g histories/s\n",
-            VALUE("scheduler"), VALUE("backend"), VALUE("device"), VALUE("threads"),
-            convoy_result_number(result, "threads") == 1 ? "" : "s",
+    fprintf(stream, "%s scheduler on %s (%s, %s): %.3g s, %.3g histories/s\n", VALUE("scheduler"),
+            VALUE("backend"), VALUE("device"), cv_threads_and_ranks(result).text,
             convoy_result_number(result, "transport_seconds"),
             convoy_result_number(result, "histories_per_second"));
     if (convoy_result_text(result, "search"))

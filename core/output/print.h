@@ -37,4 +37,7 @@ void cv_print_attributes(const convoy_result *result, FILE *stream);
 /* Flush, and report a failed write. */
 convoy_status cv_finish_printing(FILE *stream, convoy_error *error);
 
+/* "1 thread", or "4 ranks of 8 threads". */
+cv_phrase cv_threads_and_ranks(const convoy_result *result);
+
 #endif

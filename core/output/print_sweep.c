@@ -66,13 +66,11 @@ void cv_print_sweep(const convoy_result *result, FILE *stream)
     table t = {.result = result, .frame = cv_row_frame(result)};
     choose_columns(&t);
     cv_print_title(result, stream);
-    fprintf(stream,
-            "%s: %s of %zu points complete, with %s random numbers; %.3g s on %s thread%s\n",
+    fprintf(stream, "%s: %s of %zu points complete, with %s random numbers; %.3g s on %s\n",
             cv_result_value(result, "problem").text,
             cv_result_value(result, "complete_points").text, t.frame.size,
             convoy_result_number(result, "independent_seeds") == 1 ? "independent" : "shared",
-            convoy_result_number(result, "wall_seconds"), cv_result_value(result, "threads").text,
-            convoy_result_number(result, "threads") == 1 ? "" : "s");
+            convoy_result_number(result, "wall_seconds"), cv_threads_and_ranks(result).text);
     if (convoy_result_number(result, "resumed_points") > 0)
         fprintf(stream, "%s of them came from the journal of an earlier attempt\n",
                 cv_result_value(result, "resumed_points").text);

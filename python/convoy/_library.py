@@ -49,6 +49,8 @@ class Options(Structure):
         ("profile", c_bool),
         ("progress", ProgressFunction),
         ("context", c_void_p),
+        ("ranks", c_void_p),
+        ("device", c_int),
     )
 
 
