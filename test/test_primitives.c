@@ -1,7 +1,7 @@
 /* Each primitive against a plain loop, on every executor that this machine has. */
 #include "test/testing.h"
 
-#include "convoy_primitives.h"
+#include "primitives/executor.h"
 
 static const size_t sizes[] = {0, 1, 2, 7, 15, 16, 17, 255, 257, 1000, 8191, 8193, 65537, 1000003};
 
@@ -187,6 +187,40 @@ static void check_sort(trial *t)
     }
 }
 
+/* Most weights are zero, as most histories leave no site. */
+static void check_comb(trial *t)
+{
+    if (t->n == 0)
+        return;
+    uint64_t *weights = (uint64_t *)t->keys, *sums = (uint64_t *)t->in, total = 0;
+    for (size_t i = 0; i < t->n; i++)
+        total += weights[i] = i != t->n / 2 && next_uniform(&t->draws) < 0.7
+                                  ? 0
+                                  : ((uint64_t)next_below(&t->draws, 1000) + 1) << 30;
+    const double offsets[] = {0, 0.4, CV_JUST_BELOW_ONE};
+    convoy_upload(t->executor, sums, weights, t->n * sizeof *sums);
+    cv_accumulate(t->executor, sums, t->n);
+    for (size_t o = 0; o < COUNT(offsets); o++) {
+        const cv_comb comb = {(double)t->n / (double)total, offsets[o]};
+        cv_comb_through(t->executor, sums, t->n, comb, t->n, t->out);
+        convoy_download(t->executor, t->host, t->out, t->n * sizeof *t->host);
+        size_t tooth = 0;
+        for (size_t i = 0; i < t->n; i++) {
+            const size_t first = tooth;
+            while (tooth < t->n && t->host[tooth] == i)
+                tooth++;
+            assert_close((double)(tooth - first), (double)weights[i] * comb.density,
+                         weights[i] ? 1 + 1e-6 : 0);
+        }
+        assert_int_equal(tooth, t->n);
+    }
+}
+
+TEST(a_comb_gives_each_weight_its_share_of_teeth)
+{
+    everywhere(check_comb);
+}
+
 TEST(select_and_its_four_steps_give_the_same_map)
 {
     everywhere(check_index_maps);
@@ -236,6 +270,7 @@ int main(void)
         cmocka_unit_test(a_float_sum_follows_the_fixed_tree),
         cmocka_unit_test(compact_gather_and_scatter_move_both_widths),
         cmocka_unit_test(sort_is_stable),
+        cmocka_unit_test(a_comb_gives_each_weight_its_share_of_teeth),
         cmocka_unit_test(a_failure_sticks)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

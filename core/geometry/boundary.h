@@ -74,7 +74,7 @@ CV_KERNEL double cv_distance_to_boundary(const cv_boundary *boundary, cv_form_ki
 {
     const cv_parabola f = cv_form_along(&boundary->form, kind, r, u);
     const double excess = f.value - boundary->level;
-    const double side = copysign(1, boundary->side + (1 - fabs(boundary->side)) * excess);
+    const double side = copysign(1.0, boundary->side + (1 - fabs(boundary->side)) * excess);
     return cv_distance_to_close(f, kind, side, cv_max(side * excess, 0));
 }
 

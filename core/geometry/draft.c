@@ -144,8 +144,12 @@ static void assign_stages(layout *l, const cv_indices *starts)
     }
 }
 
+/* A margin that covered the rounding at a cone's far end would blunt its apex. Out there, the
+ * overshoot along the ray (walk.h) takes over. */
 static double margin_of(const cv_quadric *surface, cv_xyz extent)
 {
+    if (surface->kind == CV_FORM_ROUND && surface->level == 0)
+        extent = cv_scaled(extent, 1.0 / 16);
     return surface->gradient * (CV_OVERSHOOT + cv_blur(surface, extent));
 }
 

@@ -53,7 +53,8 @@ static cv_xyz flattest_point(const cv_form *form, double size)
     return point;
 }
 
-/* Exact for planes, spheres and circular cylinders. A cone's is taken 1 cm from its apex. */
+/* Exact for planes, spheres and circular cylinders. A cone's is taken 0.01 cm from its apex, so
+ * that its margin does not blunt it. */
 static double typical_gradient(const cv_form *form, double level)
 {
     const double size = cv_max(largest(form->square), largest(form->cross));
@@ -62,7 +63,7 @@ static double typical_gradient(const cv_form *form, double level)
     const cv_xyz slope = gradient_at(form, point);
     const double value = cv_form_value(form, CV_FORM_GENERAL, point);
     const double square = cv_dot(slope, slope) + 4 * size * fabs(level - value);
-    return square > 1e-12 * size * fabs(value) ? sqrt(square) : size > 0 ? 2 * size : 1;
+    return square > 1e-12 * size * fabs(value) ? sqrt(square) : size > 0 ? 0.02 * size : 1;
 }
 
 static double radius_of(const cv_form *form, cv_form_kind kind, double level)

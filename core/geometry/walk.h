@@ -105,7 +105,11 @@ CV_KERNEL void cv_walk_test(const cv_graph *graph, const cv_walk_stage *stage, c
     const double margin =
         stage->shape.test.margin + stage->shape.test.margin_per_level * fabs(level);
     const double gap = fabs(excess) + margin;
-    w->distance = cv_min(w->distance, cv_distance_to_close(f, kind, excess > 0 ? 1 : -1, gap));
+    const double distance = cv_distance_to_close(f, kind, excess > 0 ? 1 : -1, gap);
+    /* A margin of f is worth ever less as a cone widens, so curved surfaces add one along the ray.
+     */
+    w->distance =
+        cv_min(w->distance, kind == CV_FORM_PLANE ? distance : distance + CV_OVERSHOOT / 2);
     w->edge = graph->words[node + (excess > 0 ? 2 : 1)];
 }
 

@@ -231,7 +231,7 @@ CV_KERNEL void meet_boundary(const CV_MODEL *model, cv_particle *p, cv_step *ste
     }
     const cv_xyz normal = cv_form_normal(&boundary->form, position_of(p));
     const double sense =
-        boundary->side != 0 ? -boundary->side : copysign(1, cv_dot(normal, direction_of(p)));
+        boundary->side != 0 ? -boundary->side : copysign(1.0, cv_dot(normal, direction_of(p)));
     const bool turns = condition == CV_REFLECTIVE || condition == CV_WHITE;
     if (has_currents && gate_acts(model, boundary, position_of(p), direction_of(p)))
         score_crossing(model, p, step, p->boundary,

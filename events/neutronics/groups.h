@@ -78,7 +78,7 @@ CV_KERNEL double cv_sample_cosine(const cv_groups *groups, uint64_t transfer, do
         cv_from_bits(cv_outcome_pick(groups->cosines, start, points, u_pick) | whole) - 0x1p52;
     const double side = 2 * u_spread - 1, triangle = copysign(1 - sqrt(1 - fabs(side)), side);
     const double mu = (n + (is_linear > 0 ? triangle : u_spread)) * (2 / (points - is_linear)) - 1;
-    return fabs(mu) > 1 ? copysign(2, mu) - mu : mu;
+    return fabs(mu) > 1 ? copysign(2.0, mu) - mu : mu;
 }
 
 /* A filter that splits a group sees all of it at this energy, as in OpenMC. */

@@ -43,7 +43,7 @@ CV_KERNEL void open_bin(const CV_MODEL *model, cv_particle *p, const cv_step *st
     p->bin = scorer->first_bin + cv_whole(mesh_bin * (double)(int64_t)scorer->mesh_stride);
     p->amount = amount;
     p->then = then;
-    p->stage = (mesh_bin >= 0) & (amount > 0) ? step->stage + 1 : then;
+    p->stage = ((mesh_bin >= 0) & (amount > 0)) ? step->stage + 1 : then;
 }
 
 CV_KERNEL void narrow_bin(cv_particle *p, const cv_step *step, uint64_t offset)
