@@ -41,10 +41,10 @@ CV_KERNEL void walk_sorted_map(int kind, const cv_launch *launch,
             CV_ALL_FIELDS(CV_LOAD_FIELD)
             CV_ALL_NOTES(CV_CLEAR_FIELD)
             questions[i] = ask(&model, &p, &step);
-            __builtin_prefetch(&event_column[slot], 1, 2);
-            __builtin_prefetch(&sheet_column[slot], 0, 2);
         }
         answer_all(launch->model, questions, n, answers);
+        for (size_t i = 0; i < n; i++) /* or each score would wait for the last one's bin */
+            __builtin_prefetch(&sheet_column[selection.map[first + i]]);
         for (size_t i = 0; i < n; i++) {
             const size_t slot = selection.map[first + i];
             cv_particle p;

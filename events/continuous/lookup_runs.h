@@ -16,6 +16,7 @@ enum {
     CV_RUN_LANES = 8,
     CV_SHORTEST_RUN = 8,
     CV_LONGEST_RUN = 512,
+    CV_FINE_KEY_BITS = 12,   /* of energy; a coarser key leaves a run far from its order */
     CV_MOVES_PER_QUERY = 8,  /* a run that needs more to put it in order is left as it is */
     CV_ROWS_AHEAD = 96,      /* a merge fetches these for the next run */
     CV_SEARCHES_AT_ONCE = 16 /* so that they wait for memory together */
@@ -35,10 +36,10 @@ typedef struct {
 } cv_lookup_run;
 
 /* A sort key holds only the leading bits of an energy, so insertion finishes the sort. */
-CV_KERNEL void cv_order_run(cv_lookup_run *run)
+CV_KERNEL void cv_order_run(cv_lookup_run *run, bool is_worthwhile)
 {
     size_t moves = 0;
-    run->is_ordered = true;
+    run->is_ordered = is_worthwhile;
     run->lowest = run->highest = run->queries->energy;
     for (size_t i = 0; i < run->count; i++) {
         const double energy = run->queries[i].energy;
@@ -84,26 +85,54 @@ CV_ROUTINE void cv_merge_rows(cv_lookup_run *restrict run, const cv_xs_row *rest
     }
 }
 
-/* The intervals are from `low` to `high`. */
+/* Each query's interval, which is from `low` to `high`. All take a step of their bisections before
+ * any takes the next, so that no branch waits for memory. */
+CV_KERNEL void cv_search_each(const cv_continuous *data, const cv_lookup_run *run,
+                              cv_energy_grid grid, uint32_t low, uint32_t high,
+                              uint32_t *restrict intervals)
+{
+    const double *energies = (const double *)(data->rows + grid.first);
+    const uint32_t ends[2] = {low, high},
+                   *words = data->search == CV_SEARCH_HASH ? data->words : NULL;
+    uint32_t spans[CV_LONGEST_RUN], open[CV_LONGEST_RUN];
+    size_t left = 0;
+    for (size_t i = 0; i < run->count; i++) {
+        const uint32_t *bin = words ? cv_hash_bin(words, &grid, run->energy[i]) : ends;
+        intervals[i] = bin[0];
+        spans[i] = bin[1] - bin[0];
+    }
+    for (uint32_t i = 0; i < run->count; i++) {
+        const double *row = energies + (size_t)intervals[i] * CV_ROW_STRIDE;
+        __builtin_prefetch(row);
+        __builtin_prefetch(row + 2 * CV_ROW_STRIDE - 1);
+        open[left] = i;
+        left += spans[i] > 0;
+    }
+    for (size_t count = left; count; count = left) {
+        left = 0;
+        for (size_t j = 0; j < count; j++) {
+            const uint32_t i = open[j];
+            intervals[i] =
+                cv_halved(energies, CV_ROW_STRIDE, intervals[i], spans[i], run->energy[i]);
+            open[left] = i;
+            left += (spans[i] /= 2) > 0;
+        }
+    }
+}
+
 CV_ROUTINE void cv_add_each(const cv_continuous *data, cv_lookup_run *restrict run,
-                            const cv_ingredient *ingredient, uint32_t low, uint32_t high)
+                            const cv_ingredient *ingredient, uint32_t low, uint32_t high,
+                            bool is_tabulated)
 {
     const cv_nuclide *nuclide = &data->nuclides[ingredient->nuclide];
-    const cv_xs_row *rows = data->rows + nuclide->grid.first;
     const double density = ingredient->density;
-    uint32_t intervals[CV_LONGEST_RUN], limits[CV_LONGEST_RUN];
-    for (size_t i = 0; i < run->count; i++) {
-        const uint32_t ends[2] = {low, high};
-        const uint32_t *bin = data->search == CV_SEARCH_HASH
-                                  ? cv_hash_bin(data->words, &nuclide->grid, run->energy[i])
-                                  : ends;
-        intervals[i] = bin[0];
-        limits[i] = bin[1];
-        __builtin_prefetch(rows + bin[0] + 1);
+    uint32_t intervals[CV_LONGEST_RUN];
+    cv_search_each(data, run, nuclide->grid, low, high, intervals);
+    for (size_t i = 0; is_tabulated && i < run->count; i++) {
+        const cv_micro_xs xs = cv_interpolated_xs(data, nuclide, intervals[i], run->energy[i]);
+        CV_MACRO_COLUMNS(CV_ADD_COLUMN)
     }
-    for (size_t i = 0; i < run->count; i++)
-        intervals[i] = cv_interval_among(data, nuclide, intervals[i], limits[i], run->energy[i]);
-    for (size_t i = 0; i < run->count; i++) {
+    for (size_t i = 0; !is_tabulated && i < run->count; i++) {
         const cv_micro_xs xs = cv_xs_in_interval(data, ingredient, intervals[i], run->energy[i],
                                                  &run->queries[run->query[i]].key);
         CV_MACRO_COLUMNS(CV_ADD_COLUMN)
@@ -124,7 +153,7 @@ CV_KERNEL void cv_add_to_run(const cv_continuous *data, cv_lookup_run *run,
         rows[low].energy <= run->lowest && run->highest < rows[high + 1].energy)
         cv_merge_rows(run, rows + low, ingredient->density);
     else
-        cv_add_each(data, run, ingredient, low, high);
+        cv_add_each(data, run, ingredient, low, high, is_tabulated);
 }
 
 CV_KERNEL void cv_sum_run(const cv_continuous *data, cv_lookup_run *run, cv_composition composition)
@@ -138,6 +167,9 @@ CV_KERNEL void cv_sum_run(const cv_continuous *data, cv_lookup_run *run, cv_comp
         const cv_ingredient *ingredients = data->ingredients + composition.first + done;
         const size_t n = cv_least(composition.count - done, CV_SEARCHES_AT_ONCE);
         uint32_t lows[CV_SEARCHES_AT_ONCE], highs[CV_SEARCHES_AT_ONCE];
+        for (size_t i = 0; data->search == CV_SEARCH_HASH && i < n; i++)
+            __builtin_prefetch(cv_hash_bin(
+                data->words, &data->nuclides[ingredients[i].nuclide].grid, run->highest));
         for (size_t i = 0; i < n; i++) {
             lows[i] = cv_next_interval(data, &ingredients[i], run->lowest, &low_place);
             highs[i] = cv_next_interval(data, &ingredients[i], run->highest, &high_place);
@@ -157,7 +189,7 @@ CV_KERNEL bool cv_look_up_run(const cv_continuous *data, const cv_query *queries
     cv_lookup_run run;
     run.queries = queries;
     run.count = count;
-    cv_order_run(&run);
+    cv_order_run(&run, data->key_format.energy_bits >= CV_FINE_KEY_BITS);
     if (!run.is_ordered && data->search != CV_SEARCH_HASH)
         return false;
     cv_sum_run(data, &run, composition);

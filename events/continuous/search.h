@@ -36,17 +36,23 @@ typedef struct {
     double fraction; /* of the way through that */
 } cv_grid_place;
 
+/* One step of a bisection, with no branch to mispredict: the answer is at most `span` past `low`,
+ * and at most span / 2 past what this returns. */
+CV_KERNEL uint32_t cv_halved(const double *values, size_t stride, uint32_t low, uint32_t span,
+                             double x)
+{
+    const uint32_t step = span - span / 2;
+    return low + (step & (0 - (uint32_t)(values[(low + step) * stride] <= x)));
+}
+
 /* The last of values[low * stride] to values[high * stride] that is at most x, or else `low`. */
 CV_KERNEL uint32_t cv_last_at_most(const double *values, size_t stride, uint32_t low, uint32_t high,
                                    double x)
 {
-    for (uint32_t span = high - low; span > 1; span = high - low) {
-        const uint32_t middle = low + span / 2;
-        const bool is_above = values[middle * stride] > x;
-        high = is_above ? middle : high;
-        low = is_above ? low : middle;
-    }
-    return high - ((values[high * stride] > x) & (high - low)); /* a branch here is mispredicted */
+    uint32_t span = high - low;
+    for (; span > 1; span /= 2)
+        low = cv_halved(values, stride, low, span, x);
+    return cv_halved(values, stride, low, span, x);
 }
 
 /* A positive energy's interval is from bin[0] to bin[1]. */
