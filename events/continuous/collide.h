@@ -18,10 +18,15 @@ typedef struct {
     cv_flight_state out;
 } cv_nuclear_collision;
 
+/* What every scattering needs. It is drawn first, so as to be ready when the tables answer. */
+typedef struct {
+    cv_heading azimuth;
+    cv_uniforms u;
+} cv_scattering_draws;
+
 CV_KERNEL cv_flight_state cv_turned_flight(cv_flight_state in, cv_emission emission,
-                                           cv_stream *stream)
+                                           cv_heading azimuth)
 {
-    const cv_heading azimuth = cv_uniform_heading(cv_uniform(stream));
     const cv_flight_state out = {
         emission.energy, cv_deflected(in.direction, cv_clamped_cosine(emission.cosine), azimuth)};
     return out;
@@ -30,38 +35,36 @@ CV_KERNEL cv_flight_state cv_turned_flight(cv_flight_state in, cv_emission emiss
 /* `level` is uniform below xs->thermal. Elastic scattering keeps the energy to the bit. */
 CV_KERNEL cv_emission cv_thermal_emission(const cv_continuous *data, const cv_thermal_table *table,
                                           const cv_micro_xs *xs, double level, double energy,
-                                          cv_stream *stream)
+                                          cv_uniforms u)
 {
     if (level >= xs->coherent + xs->incoherent)
-        return table->form == CV_THERMAL_CONTINUOUS
-                   ? cv_continuous_thermal(data, table, energy, stream)
-                   : cv_discrete_thermal(data, table, energy, stream);
-    const double u = cv_uniform(stream);
+        return table->form == CV_THERMAL_CONTINUOUS ? cv_continuous_thermal(data, table, energy, u)
+                                                    : cv_discrete_thermal(data, table, energy, u);
     const cv_emission elastic = {energy, level < xs->coherent
-                                             ? cv_coherent_cosine(data, table, energy, u)
-                                             : cv_incoherent_cosine(data, table, energy, u)};
+                                             ? cv_coherent_cosine(data, table, energy, u.first)
+                                             : cv_incoherent_cosine(data, table, energy, u.first)};
     return elastic;
 }
 
 CV_KERNEL cv_flight_state cv_elastic_scatter(const cv_continuous *data, const cv_nuclide *nuclide,
                                              bool is_unresolved, cv_flight_state in,
-                                             cv_stream *stream)
+                                             cv_scattering_draws draws, cv_stream *stream)
 {
-    const double cosine = cv_draw_cosine(data, &nuclide->elastic_cosines, in.energy, stream);
+    const double cosine = cv_draw_cosine(data, &nuclide->elastic_cosines, in.energy, draws.u);
     const double mass = nuclide->mass;
     if (!is_unresolved && nuclide->kt > 0 &&
         (in.energy < CV_FREE_GAS_LIMIT * nuclide->kt || mass <= 1))
-        return cv_free_gas_scatter(nuclide, in, cosine, stream);
+        return cv_free_gas_scatter(nuclide, in, cosine, draws.azimuth, stream);
     const double along = 1 + mass * cosine;
     const double square = along * along + mass * mass * ((1 - cosine) * (1 + cosine));
     const cv_emission seen = {in.energy * square / ((mass + 1) * (mass + 1)), along / sqrt(square)};
-    return cv_turned_flight(in, seen, stream);
+    return cv_turned_flight(in, seen, draws.azimuth);
 }
 
 /* `level` is uniform below the scattering cross section. */
 CV_KERNEL void cv_scatter_from(const cv_continuous *data, const cv_ingredient *ingredient,
-                               const cv_micro_xs *xs, double level, cv_stream *stream,
-                               cv_nuclear_collision *collision)
+                               const cv_micro_xs *xs, double level, cv_scattering_draws draws,
+                               cv_stream *stream, cv_nuclear_collision *collision)
 {
     const cv_nuclide *nuclide = &data->nuclides[ingredient->nuclide];
     const cv_flight_state in = collision->out;
@@ -69,7 +72,7 @@ CV_KERNEL void cv_scatter_from(const cv_continuous *data, const cv_ingredient *i
     if (level >= xs->elastic)
         inelastic = xs->is_unresolved && nuclide->unresolved.inelastic_channel != CV_ABSENT
                         ? nuclide->unresolved.inelastic_channel
-                        : cv_pick_channel(data, &nuclide->inelastic, xs->place, stream);
+                        : cv_pick_channel(data, &nuclide->inelastic, xs->place, draws.u);
     collision->mt = CV_MT_ELASTIC;
     collision->yield = 1;
     if (inelastic != CV_ABSENT) {
@@ -79,13 +82,14 @@ CV_KERNEL void cv_scatter_from(const cv_continuous *data, const cv_ingredient *i
             emission = cv_in_laboratory(emission, in.energy, nuclide->mass);
         collision->mt = channel->mt;
         collision->yield = cv_max(cv_function_at(data, channel->yield, in.energy), 0);
-        collision->out = cv_turned_flight(in, emission, stream);
+        collision->out = cv_turned_flight(in, emission, draws.azimuth);
     } else if (level < xs->thermal) {
         const cv_thermal_table *table = &data->thermal_tables[ingredient->thermal_table];
-        const cv_emission emission = cv_thermal_emission(data, table, xs, level, in.energy, stream);
-        collision->out = cv_turned_flight(in, emission, stream);
+        const cv_emission emission =
+            cv_thermal_emission(data, table, xs, level, in.energy, draws.u);
+        collision->out = cv_turned_flight(in, emission, draws.azimuth);
     } else {
-        collision->out = cv_elastic_scatter(data, nuclide, xs->is_unresolved, in, stream);
+        collision->out = cv_elastic_scatter(data, nuclide, xs->is_unresolved, in, draws, stream);
     }
     collision->out.energy = cv_covered_energy(data, collision->out.energy);
 }
@@ -94,12 +98,14 @@ CV_KERNEL void cv_scatter_from(const cv_continuous *data, const cv_ingredient *i
  * the neutron scatters whether or not it `is_absorbed`, and independently of that.
  *
  * One random number picks the nuclide, and what is left of it the kind of reaction. */
-CV_ROUTINE cv_nuclear_collision cv_collide(const cv_continuous *data, uint32_t medium,
-                                           cv_flight_state in, const cv_urr_key *key, double total,
-                                           bool always_scatters, cv_stream *stream)
+CV_KERNEL cv_nuclear_collision cv_collide(const cv_continuous *data, uint32_t medium,
+                                          cv_flight_state in, const cv_urr_key *key, double total,
+                                          bool always_scatters, cv_stream *stream)
 {
     const cv_composition composition = data->compositions[medium];
-    const double target = cv_uniform(stream) * CV_JUST_BELOW_ONE * total;
+    const cv_uniforms u = cv_uniform_pair(stream);
+    const cv_scattering_draws draws = {cv_uniform_heading(u.second), cv_uniform_pair(stream)};
+    const double target = u.first * CV_JUST_BELOW_ONE * total;
     uint32_t hit = composition.first;
     double before = 0;
     cv_micro_xs xs;
@@ -126,7 +132,7 @@ CV_ROUTINE cv_nuclear_collision cv_collide(const cv_continuous *data, uint32_t m
             return collision;
         level = cv_uniform(stream) * scattering;
     }
-    cv_scatter_from(data, ingredient, &xs, level, stream, &collision);
+    cv_scatter_from(data, ingredient, &xs, level, draws, stream, &collision);
     return collision;
 }
 
@@ -146,7 +152,7 @@ CV_KERNEL uint32_t cv_pick_fission_channel(const cv_continuous *data, const cv_n
     if (nuclide->fission.count > 1) {
         const uint32_t interval = cv_nuclide_interval(data, nuclide, energy);
         const cv_grid_place place = cv_interpolated_xs(data, nuclide, interval, energy).place;
-        partial = cv_pick_channel(data, &nuclide->fission, place, stream);
+        partial = cv_pick_channel(data, &nuclide->fission, place, cv_uniform_pair(stream));
     }
     return partial != CV_ABSENT ? partial : data->words[nuclide->fission.channels];
 }
@@ -159,8 +165,10 @@ CV_ROUTINE double cv_fission_energy(const cv_continuous *data, uint32_t nuclide,
     const cv_channel *channel = &data->channels[cv_pick_fission_channel(
         data, &data->nuclides[nuclide], incident_energy, stream)];
     double energy = data->highest_energy;
-    for (int tries = 0; tries < CV_MOST_TRIES && energy >= data->highest_energy; tries++)
-        energy = cv_emit(data, channel, incident_energy, stream).energy;
+    for (int tries = 0; tries < CV_MOST_TRIES && energy >= data->highest_energy; tries++) {
+        const cv_law *law = cv_pick_law(data, channel, incident_energy, stream);
+        energy = cv_energy_by_law(data, law, incident_energy, stream).energy;
+    }
     return cv_covered_energy(data, energy);
 }
 

@@ -16,6 +16,13 @@ typedef struct {
     double quantile, fraction; /* of the piece's probability, and of its width */
 } cv_drawn_value;
 
+/* Two numbers at once. Unlike cv_uniform it has no branch, so draws overlap each other and the work
+ * that follows them. */
+CV_KERNEL cv_uniforms cv_uniform_pair(cv_stream *stream)
+{
+    return cv_uniforms_at(stream->seed, stream->identity, stream->draws++);
+}
+
 CV_KERNEL double cv_clamped_cosine(double cosine)
 {
     return cv_max(cv_min(cosine, 1), -1);
@@ -37,14 +44,13 @@ CV_KERNEL cv_drawn_value cv_draw_from(const cv_continuous *data,
 
 /* The tables on the two sides of the energy are mixed in proportion. With none, it is isotropic. */
 CV_KERNEL double cv_draw_cosine(const cv_continuous *data, const cv_distribution_set *set,
-                                double energy, cv_stream *stream)
+                                double energy, cv_uniforms u)
 {
-    const double u = cv_uniform(stream);
     if (!set->grid.count)
-        return 2 * u - 1;
+        return 2 * u.first - 1;
     const cv_grid_place place = cv_place_on(data, &set->grid, energy);
-    const uint32_t table = set->first + place.index + (cv_uniform(stream) < place.fraction);
-    return cv_clamped_cosine(cv_draw_from(data, &data->distributions[table], u).value);
+    const uint32_t table = set->first + place.index + (u.second < place.fraction);
+    return cv_clamped_cosine(cv_draw_from(data, &data->distributions[table], u.first).value);
 }
 
 /* Density proportional to exp(slope mu). */
@@ -60,7 +66,7 @@ CV_KERNEL double cv_exponential_cosine(double slope, double u)
 /* A channel in proportion to its cross section, or CV_ABSENT if none is open. Cross sections are
  * linear between rows, so picking a row by its part in their sum, then from its table, is exact. */
 CV_ROUTINE uint32_t cv_pick_channel(const cv_continuous *data, const cv_channel_picker *picker,
-                                    cv_grid_place place, cv_stream *stream)
+                                    cv_grid_place place, cv_uniforms u)
 {
     if (place.index < picker->first_row)
         return CV_ABSENT;
@@ -69,10 +75,10 @@ CV_ROUTINE uint32_t cv_pick_channel(const cv_continuous *data, const cv_channel_
     const double below = (1 - place.fraction) * sums[0], above = place.fraction * sums[1];
     if (!(below + above > 0))
         return CV_ABSENT;
-    const bool is_above = cv_uniform(stream) * (below + above) < above || !(below > 0);
+    const bool is_above = u.first * (below + above) < above || !(below > 0);
     const uint32_t *start = data->words + picker->starts + row + is_above;
     const cv_pick pick = cv_alias_pick(data->channel_picks, (int32_t)start[0],
-                                       (int32_t)(start[1] - start[0]), cv_uniform(stream));
+                                       (int32_t)(start[1] - start[0]), u.second);
     return data->words[picker->channels + (uint32_t)pick.index];
 }
 

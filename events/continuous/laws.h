@@ -66,11 +66,11 @@ CV_ROUTINE double cv_phase_space_share(uint32_t bodies, cv_stream *stream)
 }
 
 /* cosh(a mu) + r sinh(a mu) is a mix of a forward exponential and a backward one. */
-CV_KERNEL double cv_kalbach_cosine(const double *ends, double fraction, cv_stream *stream)
+CV_KERNEL double cv_kalbach_cosine(const double *ends, double fraction, cv_uniforms u)
 {
     const double r = cv_blend(ends[0], ends[2], fraction), a = cv_blend(ends[1], ends[3], fraction);
-    const double slope = 2 * cv_uniform(stream) < 1 + r ? a : -a;
-    return cv_exponential_cosine(slope, cv_uniform(stream));
+    const double slope = 2 * u.first < 1 + r ? a : -a;
+    return cv_exponential_cosine(slope, u.second);
 }
 
 /* Draws from the table on one side of the incident energy, and stretches the result to the range
@@ -78,11 +78,12 @@ CV_KERNEL double cv_kalbach_cosine(const double *ends, double fraction, cv_strea
 CV_ROUTINE cv_emission cv_tabular_emission(const cv_continuous *data, const cv_law *law,
                                            double energy, cv_stream *stream)
 {
+    const cv_uniforms u = cv_uniform_pair(stream);
     const cv_grid_place place = cv_place_on(data, &law->energies.grid, energy);
     const cv_distribution *sides = data->distributions + law->energies.first + place.index;
     const double f = law->kind == CV_LAW_TABULAR_STEPS ? cv_floor(place.fraction) : place.fraction;
-    const cv_distribution *table = sides + (cv_uniform(stream) < f);
-    const cv_drawn_value drawn = cv_draw_from(data, table, cv_uniform(stream));
+    const cv_distribution *table = sides + (u.first < f);
+    const cv_drawn_value drawn = cv_draw_from(data, table, u.second);
     cv_emission out = {drawn.value, 0};
     const bool has_ranges = sides[0].count > sides[0].lines && sides[1].count > sides[1].lines;
     if (has_ranges && drawn.piece >= table->lines && table->span > 0)
@@ -91,7 +92,7 @@ CV_ROUTINE cv_emission cv_tabular_emission(const cv_continuous *data, const cv_l
             (drawn.value - table->low) * (cv_blend(sides[0].span, sides[1].span, f) / table->span);
     if (law->kind == CV_LAW_KALBACH_MANN) {
         const double *ends = data->numbers + table->angles + 4 * (size_t)drawn.piece;
-        out.cosine = cv_kalbach_cosine(ends, drawn.fraction, stream);
+        out.cosine = cv_kalbach_cosine(ends, drawn.fraction, cv_uniform_pair(stream));
     } else if (law->kind == CV_LAW_CORRELATED) {
         const uint32_t half = 2 * drawn.piece + (drawn.quantile >= 0.5);
         const cv_distribution *cosines = &data->distributions[data->words[table->angles + half]];
@@ -128,17 +129,23 @@ CV_KERNEL const cv_law *cv_pick_law(const cv_continuous *data, const cv_channel 
     return law;
 }
 
+/* The cosine is left at 0, unless the law ties it to the energy. */
+CV_KERNEL cv_emission cv_energy_by_law(const cv_continuous *data, const cv_law *law, double energy,
+                                       cv_stream *stream)
+{
+    if (law->kind >= CV_LAW_TABULAR)
+        return cv_tabular_emission(data, law, energy, stream);
+    const cv_emission out = {cv_formula_energy(data, law, energy, stream), 0};
+    return out;
+}
+
 CV_ROUTINE cv_emission cv_emit(const cv_continuous *data, const cv_channel *channel, double energy,
                                cv_stream *stream)
 {
     const cv_law *law = cv_pick_law(data, channel, energy, stream);
-    cv_emission out = {0, 0};
-    if (law->kind >= CV_LAW_TABULAR)
-        out = cv_tabular_emission(data, law, energy, stream);
-    else
-        out.energy = cv_formula_energy(data, law, energy, stream);
+    cv_emission out = cv_energy_by_law(data, law, energy, stream);
     if (law->kind < CV_LAW_KALBACH_MANN)
-        out.cosine = cv_draw_cosine(data, &law->cosines, energy, stream);
+        out.cosine = cv_draw_cosine(data, &law->cosines, energy, cv_uniform_pair(stream));
     return out;
 }
 

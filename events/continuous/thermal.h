@@ -64,19 +64,18 @@ CV_ROUTINE double cv_incoherent_cosine(const cv_continuous *data, const cv_therm
 }
 
 CV_KERNEL cv_emission cv_discrete_thermal(const cv_continuous *data, const cv_thermal_table *table,
-                                          double energy, cv_stream *stream)
+                                          double energy, cv_uniforms u)
 {
     const cv_grid_place place =
         cv_place_on(data, &data->terms[table->inelastic.first].grid, energy);
     const uint32_t energies = table->energy_count, cosines = table->cosine_count;
-    const double u = cv_uniform(stream);
     const size_t outcome =
         (size_t)place.index * energies + (table->form == CV_THERMAL_SKEWED
-                                              ? cv_skewed_pick(energies, u)
-                                              : (uint32_t)cv_even_pick(energies, u).index);
+                                              ? cv_skewed_pick(energies, u.first)
+                                              : (uint32_t)cv_even_pick(energies, u.first).index);
     const double *out = data->numbers + table->energies + outcome;
-    const double *cosine = data->numbers + table->cosines + outcome * cosines +
-                           cv_even_pick(cosines, cv_uniform(stream)).index;
+    const double *cosine =
+        data->numbers + table->cosines + outcome * cosines + cv_even_pick(cosines, u.second).index;
     const cv_emission emission = {
         cv_blend(out[0], out[energies], place.fraction),
         cv_blend(cosine[0], cosine[(size_t)energies * cosines], place.fraction)};
@@ -86,19 +85,19 @@ CV_KERNEL cv_emission cv_discrete_thermal(const cv_continuous *data, const cv_th
 /* Draws from the nearer table. A small loss or a gain is kept as it is, and a large loss scaled. */
 CV_ROUTINE cv_emission cv_continuous_thermal(const cv_continuous *data,
                                              const cv_thermal_table *table, double energy,
-                                             cv_stream *stream)
+                                             cv_uniforms u)
 {
     const cv_grid_place place = cv_place_on(data, &table->continuous.grid, energy);
     const uint32_t nearer = place.index + (place.fraction > 0.5);
     const double tabulated = data->numbers[table->continuous.grid.first + nearer];
     const cv_distribution *energies = &data->distributions[table->continuous.first + nearer];
-    const cv_drawn_value drawn = cv_draw_from(data, energies, cv_uniform(stream));
+    const cv_drawn_value drawn = cv_draw_from(data, energies, u.first);
     const double *row =
         data->numbers + energies->angles + (size_t)drawn.piece * table->cosine_count;
     const cv_emission emission = {
         drawn.value < 0.5 * tabulated ? drawn.value * (2 * energy / tabulated - 1)
                                       : drawn.value + (energy - tabulated),
-        cv_smeared_cosine(row, table->cosine_count, drawn.quantile, cv_uniform(stream))};
+        cv_smeared_cosine(row, table->cosine_count, drawn.quantile, u.second)};
     return emission;
 }
 
