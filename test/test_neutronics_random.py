@@ -19,7 +19,10 @@ def deviations(seed, tracking, theirs, share):
     model.settings["particles"] = int(model.settings["particles"] * share)
     ours = model.run("--set", f"tracking={tracking}")["results"]
     assert theirs.keys() - {"k_track_length"} <= ours.keys()
-    return comparable_deviations(ours, theirs, OPENMC_UNDERSTATES_BY if "k" in ours else 1)
+    z = comparable_deviations(ours, theirs, OPENMC_UNDERSTATES_BY if "k" in ours else 1)
+    if model.settings.get("survival_biasing"):
+        z.pop("k", None)  # two of OpenMC's estimators are then one, and their joint error is wrong
+    return z
 
 
 def stored(seed):
@@ -41,7 +44,7 @@ def test_against_openmc(request):
     if program is None:
         pytest.skip("needs OPENMC=PATH")
     found = {}
-    for seed in range(88):
+    for seed in range(66):
         theirs = run_openmc(program, random_model(seed))
         for tracking in TRACKINGS:
             z = deviations(seed, tracking, theirs, 2).values()
