@@ -13,9 +13,11 @@ Measure = Callable[[], float]
 
 
 def output_of(command: Sequence[object], text: str | None = None) -> dict[str, Any]:
-    done = subprocess.run(
-        [str(word) for word in command], input=text, stdout=subprocess.PIPE, text=True, check=True
-    )
+    """Short runs warn of their poor statistics, so stderr is shown only on a failure."""
+    words = [str(word) for word in command]
+    done = subprocess.run(words, input=text, capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(words)} failed:\n{done.stderr}")
     output: dict[str, Any] = json.loads(done.stdout)
     return output
 
