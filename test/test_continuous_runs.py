@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 import synthetic_nuclides as s
@@ -73,9 +74,19 @@ def test_every_way_of_running(name):
 
 def test_a_statepoint_holds_the_tallies():
     results = reactor(inactive=1, batches=6).run("--statepoint")["results"]
-    written = read_statepoint(next(Path().rglob("statepoint.*.h5")))
+    written = read_statepoint("statepoint.6.h5")
     for name in ("k", "tally_1", "tally_2", "tally_3"):
         assert written[name]["mean"] == pytest.approx(np.ravel(results[name]["mean"]))
+
+
+def test_a_statepoint_names_scores_as_openmc_does():
+    model = reactor()
+    given = "elastic 102 He4-production 52 n2n 5 (n,total) absorption fission (N,P)"
+    usual = "(n,elastic) (n,gamma) (n,Xa) (n,n2) (n,2n) MT=5 total absorption fission (n,p)"
+    tally = model.tally(given)
+    model.run("--statepoint")
+    with h5py.File("statepoint.3.h5") as file:
+        assert list(file[f"tallies/tally {tally}/score_bins"].asstr()) == usual.split()
 
 
 def assert_refused(folder, *words):

@@ -1,6 +1,5 @@
 #include "problems/continuous/reactions.h"
 
-#include "core/text.h"
 #include "events/continuous/tables.h"
 
 /* Numbers in a row, and what comes out of each. */
@@ -82,6 +81,26 @@ bool cv_is_part_of(uint32_t mt, uint32_t whole)
     return whole == 18 ? cv_is_fission(mt) : mt == whole;
 }
 
+static cv_word level_name(size_t series, uint32_t mt)
+{
+    cv_word level;
+    snprintf(level.text, sizeof level.text, mt < LEVELS[series].continuum ? "%s%u" : "%sc",
+             LEVELS[series].product, mt - LEVELS[series].ground);
+    return level;
+}
+
+/* What comes out, as in "2n" or "p3"; empty if the reaction has no such name. */
+static cv_word products_of(uint32_t mt)
+{
+    for (size_t i = 0; i < COUNT(LEVELS); i++)
+        if (mt >= LEVELS[i].ground && mt <= LEVELS[i].continuum)
+            return level_name(i, mt);
+    for (size_t i = COUNT(NAMED_RUNS); i-- > 0;)
+        if (mt >= NAMED_RUNS[i].first)
+            return cv_word_at(NAMED_RUNS[i].products, (int)(mt - NAMED_RUNS[i].first));
+    return (cv_word){""};
+}
+
 static uint32_t number_of_products(const char *products)
 {
     for (size_t i = 0; i < COUNT(NAMED_RUNS); i++) {
@@ -90,13 +109,9 @@ static uint32_t number_of_products(const char *products)
             return NAMED_RUNS[i].first + (uint32_t)place;
     }
     for (size_t i = 0; i < COUNT(LEVELS); i++)
-        for (uint32_t mt = LEVELS[i].ground; mt <= LEVELS[i].continuum; mt++) {
-            cv_word level;
-            snprintf(level.text, sizeof level.text, mt < LEVELS[i].continuum ? "%s%u" : "%sc",
-                     LEVELS[i].product, mt - LEVELS[i].ground);
-            if (cv_same_name(products, level.text))
+        for (uint32_t mt = LEVELS[i].ground; mt <= LEVELS[i].continuum; mt++)
+            if (cv_same_name(products, level_name(i, mt).text))
                 return mt;
-        }
     return 0;
 }
 
@@ -112,4 +127,22 @@ uint32_t cv_reaction_number(const char *name)
     int length = 0;
     sscanf(name, "(%*1[nN],%63[^)])%n", products.text, &length);
     return length && !name[length] ? number_of_products(products.text) : 0;
+}
+
+cv_word cv_usual_score_name(const char *score)
+{
+    const bool is_sum = cv_word_index("(n,total) total absorption", score) >= 0;
+    const uint32_t mt = cv_reaction_number(score);
+    const cv_word products = products_of(is_sum ? 0 : mt);
+    cv_word name;
+    if (products.text[0])
+        snprintf(name.text, sizeof name.text, "(n,%.32s)", products.text);
+    else if (mt)
+        snprintf(name.text, sizeof name.text, "MT=%u", mt);
+    else
+        snprintf(name.text, sizeof name.text, "%s", score);
+    for (size_t i = 0; i < COUNT(OTHER_NAMES) && !products.text[0]; i++)
+        if (mt == OTHER_NAMES[i].mt)
+            snprintf(name.text, sizeof name.text, "%s", OTHER_NAMES[i].name);
+    return name;
 }

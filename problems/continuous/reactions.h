@@ -2,8 +2,7 @@
 #ifndef CV_PROBLEMS_CONTINUOUS_REACTIONS_H
 #define CV_PROBLEMS_CONTINUOUS_REACTIONS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/text.h"
 
 bool cv_is_fission(uint32_t mt);
 
@@ -18,5 +17,8 @@ bool cv_is_part_of(uint32_t mt, uint32_t whole);
 
 /* The number of a name such as "(n,2n)", in any letter case, or of its digits; or else 0. */
 uint32_t cv_reaction_number(const char *name);
+
+/* The one of a score's names that OpenMC writes: "(n,elastic)" for "elastic" or "2". */
+cv_word cv_usual_score_name(const char *score);
 
 #endif

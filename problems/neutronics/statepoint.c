@@ -12,6 +12,7 @@
 #include "core/error.h"
 #include "core/input/reader.h"
 #include "core/output/tallies.h"
+#include "problems/continuous/reactions.h"
 #include "problems/neutronics/statepoint_group.h"
 
 static int64_t count_of(const convoy_result *result, const char *name)
@@ -72,7 +73,7 @@ static void write_filter(cv_group filters, const convoy_result *result, size_t r
     cv_put_text(filter, "type", type);
     cv_put_integer(filter, "n_bins", cv_integer_at(result, "filter_size", row));
     if (strcmp(type, "particle") == 0)
-        cv_put_words(filter, "bins", cv_text_at(result, bins.text, 0));
+        cv_put_words(filter, "bins", cv_text_at(result, bins.text, 0), NULL);
     else if (cv_word_index("mesh meshsurface", type) >= 0)
         cv_put_integer(filter, "bins", count_of(result, bins.text));
     else
@@ -124,9 +125,9 @@ static void write_tally(cv_group tallies, const convoy_result *result, size_t ro
     cv_put_text(tally, "estimator", cv_text_at(result, "tally_estimator", row));
     cv_put_integer(tally, "n_realizations", count_of(result, "batches"));
     write_filter_ids(tally, cv_text_at(result, "tally_filters", row));
-    cv_put_words(tally, "nuclides", nuclides);
+    cv_put_words(tally, "nuclides", nuclides, NULL);
     cv_put_integer(tally, "n_score_bins", (int64_t)cv_count_words(scores));
-    cv_put_words(tally, "score_bins", scores);
+    cv_put_words(tally, "score_bins", scores, cv_usual_score_name);
     write_sums(tally, result, id, cv_count_words(nuclides) * cv_count_words(scores));
     H5Gclose(tally.id);
 }

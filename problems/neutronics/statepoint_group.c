@@ -76,7 +76,8 @@ void cv_put_text(cv_group group, const char *name, const char *text)
     put_strings(group, name, strlen(text) + 1, 0, 1, text);
 }
 
-void cv_put_words(cv_group group, const char *name, const char *words)
+void cv_put_words(cv_group group, const char *name, const char *words,
+                  cv_word (*spelling)(const char *word))
 {
     const size_t count = cv_count_words(words), width = sizeof(cv_word);
     cv_word *padded = calloc(count + 1, width);
@@ -84,6 +85,8 @@ void cv_put_words(cv_group group, const char *name, const char *words)
         words += strspn(words, CV_BLANKS);
         const size_t length = strcspn(words, CV_BLANKS);
         memcpy(padded[i].text, words, length < width ? length : width - 1);
+        if (spelling)
+            padded[i] = spelling(padded[i].text);
         words += length;
     }
     put_strings(group, name, width, 1, count, (const char *)padded);

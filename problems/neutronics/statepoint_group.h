@@ -6,6 +6,7 @@
 #define CV_PROBLEMS_NEUTRONICS_STATEPOINT_GROUP_H
 
 #include "core/output/hdf5_image.h"
+#include "core/text.h"
 
 typedef struct {
     hid_t id;
@@ -36,6 +37,8 @@ void cv_put_array(cv_group group, const char *name, const convoy_array *array);
 
 /* Strings have a fixed length, so that h5py gives bytes. A word list becomes an array of them. */
 void cv_put_text(cv_group group, const char *name, const char *text);
-void cv_put_words(cv_group group, const char *name, const char *words);
+/* `spelling`, unless it is NULL, rewrites each word. */
+void cv_put_words(cv_group group, const char *name, const char *words,
+                  cv_word (*spelling)(const char *word));
 
 #endif
