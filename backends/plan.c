@@ -42,8 +42,8 @@ enum {
 /* A sorted event gains by a large bank, in which many particles share each row of a table. The
  * other events lose, since such a bank leaves the cache. */
 enum {
-    TABLES_TO_LEAVE_CACHE = 24, /* read by one event */
-    SLOTS_PER_TABLE_BYTE = 2,   /* of one table: about 100 for each of its rows */
+    CACHED_TABLE_BYTES = 1 << 18, /* a few tables this small are read fast in any order */
+    SLOTS_PER_TABLE_BYTE = 2,     /* of one table: about 100 for each of its rows */
     LARGEST_SORTED_BANK = 1 << 20,
     SORTED_SLOTS = 1 << 23 /* over all threads */
 };
@@ -107,10 +107,15 @@ static uint32_t at_most(uint64_t value, uint64_t limit)
     return (uint32_t)cv_least(value, limit);
 }
 
+static bool repays_sorting(const cv_sorting *sorting)
+{
+    return sorting->most_per_event >= CV_MANY_TABLES || sorting->bytes > CACHED_TABLE_BYTES;
+}
+
 static uint32_t thread_bank_size(const cv_problem *problem, convoy_scheduler scheduler, int threads)
 {
     const cv_sorting *sorting = &problem->sorting;
-    if (scheduler == CONVOY_SCHEDULER_HISTORY || sorting->most_per_event < TABLES_TO_LEAVE_CACHE)
+    if (scheduler == CONVOY_SCHEDULER_HISTORY || sorting->most_per_event < CV_MANY_TABLES)
         return THREAD_BANK_SIZE;
     const uint64_t histories = problem->settings.generation_size
                                    ? problem->settings.generation_size
@@ -124,9 +129,12 @@ static uint32_t thread_bank_size(const cv_problem *problem, convoy_scheduler sch
 static cv_schedule choose_schedule(const cv_problem *problem, const cv_kernels *kernels,
                                    const convoy_options *options, int threads, bool gpu)
 {
-    cv_schedule schedule = {options->scheduler,        options->bank_size,
-                            problem->store_bytes,      1,
-                            gpu ? GPU_TAIL : CPU_TAIL, problem->sorting.key_bits};
+    cv_schedule schedule = {options->scheduler,
+                            options->bank_size,
+                            problem->store_bytes,
+                            1,
+                            gpu ? GPU_TAIL : CPU_TAIL,
+                            repays_sorting(&problem->sorting) ? problem->sorting.key_bits : 0};
     /* A GPU pays for every trip through memory, which a thread that keeps its history avoids. */
     if (schedule.scheduler == CONVOY_SCHEDULER_AUTO)
         schedule.scheduler = gpu ? CONVOY_SCHEDULER_HISTORY : CONVOY_SCHEDULER_HYBRID;

@@ -12,6 +12,7 @@ enum {
     CV_MAX_AXES = 4,
     CV_MAX_TABLES = 64,
     CV_MAX_SPREADS = 4,
+    CV_MANY_TABLES = 24, /* for one sorted event to read; so many repay a large bank */
     CV_MAX_BINS = 1 << 24
 };
 
@@ -73,7 +74,7 @@ typedef struct {
 
 /* The tables that a CV_SORTED event reads, for the plan to choose a bank by. */
 typedef struct {
-    int key_bits;   /* 0 if sorting cannot pay */
+    int key_bits;   /* 0 if no event is sorted */
     uint64_t bytes; /* of them all */
     uint32_t tables, most_per_event;
 } cv_sorting;

@@ -144,7 +144,7 @@ def test_searches_agree_on_grid_points_and_past_both_ends():
     assert all(np.array_equal(total, totals[0]) for total in totals)
 
 
-@pytest.mark.parametrize("count", [5, 30])
+@pytest.mark.parametrize("count", [5, 13, 30])
 def test_transport_has_one_digest(count):
     library, thermal = awkward_library(count)
     model = sn.ContinuousModel(library | thermal, particles=1500, batches=2)

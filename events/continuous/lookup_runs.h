@@ -16,7 +16,7 @@ enum {
     CV_RUN_LANES = 8,
     CV_SHORTEST_RUN = 8,
     CV_LONGEST_RUN = 512,
-    CV_FINE_KEY_BITS = 12,   /* of energy; a coarser key leaves a run far from its order */
+    CV_FINE_KEY_BITS = 13,   /* of energy; a coarser key leaves a run far from its order */
     CV_MOVES_PER_QUERY = 8,  /* a run that needs more to put it in order is left as it is */
     CV_ROWS_AHEAD = 96,      /* a merge fetches these for the next run */
     CV_SEARCHES_AT_ONCE = 16 /* so that they wait for memory together */

@@ -3,11 +3,11 @@
  * Every search finds the same interval: the count of the grid's inner points, which are all but its
  * two ends, that are at or below the energy.
  *
- * The logarithmic hash serves any grid.
- * A double's exponent names its octave, and each octave is cut into about as many equal bins as it
- * has points, so the hash needs no logarithm and is fine only where the resonances are. It starts
- * with a word for each octave: where its bins start, and the base 2 logarithm of their number. Each
- * bin then holds the interval in which its lower edge lies.
+ * The logarithmic hash serves any grid. A double's exponent names its octave, and each octave is
+ * cut into about as many equal bins as it has points, so the hash needs no logarithm and is fine
+ * only where the resonances are. It starts with a word for each octave: where its bins start, and
+ * the base 2 logarithm of their number. Each bin then holds the interval in which its lower edge
+ * lies.
  *
  * The unionized grid (Leppanen, 2009) is 0 and then the inner points of all nuclides, in order. For
  * each nuclide, a cell covers CV_UNION_CELL_POINTS of them: a bit for each that is its own, and

@@ -11,7 +11,6 @@
 
 enum {
     KEY_DIGIT_BITS = 8, /* a pass of the sort */
-    FEW_NUCLIDES = 24,  /* in a medium */
     COARSE_ENERGY_BITS = 5,
     FINE_ENERGY_BITS = 20
 };
@@ -68,7 +67,7 @@ static void plan_sorting(cv_table_builder *builder, cv_sorting *sorting)
     const uint32_t medium_bits = bits_of(builder->compositions.count);
     const uint32_t wanted =
         medium_bits +
-        (sorting->most_per_event < FEW_NUCLIDES ? COARSE_ENERGY_BITS : FINE_ENERGY_BITS);
+        (sorting->most_per_event < CV_MANY_TABLES ? COARSE_ENERGY_BITS : FINE_ENERGY_BITS);
     const uint32_t passes = (wanted + KEY_DIGIT_BITS - 1) / KEY_DIGIT_BITS;
     const uint32_t key_bits = (uint32_t)cv_least((uint64_t)passes * KEY_DIGIT_BITS, 32);
     const uint32_t energy_bits = key_bits - medium_bits;
