@@ -20,6 +20,7 @@ struct cv_engine {
     convoy_ranks *ranks; /* without them, the rest is unused */
     cv_sharing sharing;
     cv_tally_sum tally_sum;
+    int64_t least_wave;                 /* summed over the ranks' plans */
     uint64_t bytes_before, tally_bytes; /* sent by this rank before the run, and for its tallies */
 };
 
@@ -60,9 +61,16 @@ static void sum_over_ranks(cv_engine *engine)
                        sizeof engine->counts / sizeof(int64_t), CV_SUM);
 }
 
+static void set_least_wave(cv_engine *engine, double histories)
+{
+    engine->transport.least_wave =
+        (uint32_t)fmin(fmax(histories, (double)engine->least_wave), CV_MAX_WAVE);
+}
+
 static convoy_status run_on_ranks(cv_engine *engine, cv_watch watch, convoy_error *error)
 {
     cv_crew *crew = &engine->crew;
+    const double start = omp_get_wtime();
     convoy_status status = cv_ranks_meet(engine->ranks, CV_TO_START_WAVE, CONVOY_OK, error);
     if (status != CONVOY_OK)
         return status;
@@ -80,6 +88,10 @@ static convoy_status run_on_ranks(cv_engine *engine, cv_watch watch, convoy_erro
         sum_over_ranks(engine);
     else if (cv_ranks_greatest(engine->ranks, fault->code == CV_FULL_STORE) > 0)
         fault->code = CV_FULL_STORE; /* so that all of them start again, with larger stores */
+    if (status == CONVOY_OK && lends)
+        set_least_wave(engine, cv_sharing_worthwhile(
+                                   &engine->sharing, crew->wave.histories,
+                                   cv_ranks_greatest(engine->ranks, omp_get_wtime() - start)));
     return status;
 }
 
@@ -152,9 +164,9 @@ static convoy_status join_ranks(cv_engine *engine, convoy_error *error)
         status = cv_ranks_compare(engine->ranks, hash, error);
     if (status != CONVOY_OK)
         return status;
-    int64_t least_wave = engine->transport.least_wave;
-    messenger->combine(messenger, &least_wave, 1, CV_SUM);
-    engine->transport.least_wave = (uint32_t)cv_least((uint64_t)least_wave, CV_MAX_WAVE);
+    engine->least_wave = engine->transport.least_wave;
+    messenger->combine(messenger, &engine->least_wave, 1, CV_SUM);
+    set_least_wave(engine, 0);
     return CONVOY_OK;
 }
 

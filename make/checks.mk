@@ -4,14 +4,14 @@ PYTHON ?= python3
 VENV ?= build/venv
 LINT_VENV ?= build/lint-venv
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard test/test_*.c))
-PROBES := $(BUILD)/test/nuclear_probe $(BUILD)/convoy-mpi
+PROBES := $(BUILD)/test/nuclear_probe $(if $(SANITIZE),,$(BUILD)/convoy-mpi $(BUILD)/test/ranks_probe)
 PYTEST = CONVOY_BUILD=$(abspath $(BUILD)) $(VENV)/bin/python -m pytest -q
 
 # Flags are worked out when make starts, so a target that installs packages then starts it again.
 install_packages = @CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' PYTHON='$(PYTHON)' MPICC='$(MPICC)' \
 	tools/dependencies install $(1) $(if $(WITH_MPI),mpi)
 
-.PHONY: demo test test-c test-python test-objects validate table bench bench-neutronics bench-continuous
+.PHONY: demo test test-c test-python test-objects validate table bench bench-neutronics bench-ranks bench-continuous
 .PHONY: lint format tidy test-environment
 demo:
 	$(call install_packages,build)
@@ -41,6 +41,10 @@ $(LINT_VENV)/ready: tools/lint-requirements.txt
 $(BUILD)/test/%: $(BUILD)/test/%.o $(BUILD)/libconvoy.a
 	$(call say,LINK)
 	$(Q)$(LINK) $^ $(LIBS) $$($(PKG_CONFIG) --libs cmocka) -o $@
+
+$(BUILD)/test/ranks_probe: test/ranks_probe.c $(MPI_OBJECTS)
+	$(call say,LINK)
+	$(Q)$(LINK) $(PREPROCESS) $(WARNINGS) $(MPI_CFLAGS) $^ $(LIBS) $(MPI_LIBS) -o $@
 
 test-c: $(C_TESTS)
 	@for test in $^; do $$test || exit 1; done
@@ -78,6 +82,11 @@ bench:
 .PHONY: bench-lookup
 bench-lookup: $(BUILD)/convoy
 	$(PYTHON) bench/lookup.py $(BUILD) $(XSBENCH)
+
+bench-ranks:
+	$(call install_packages,build mpi)
+	@$(MAKE) $(BUILD)/convoy-mpi
+	$(PYTHON) bench/ranks.py $(BUILD)
 
 # MODELS='c5g7-2d core' runs only those.
 bench-neutronics: test-environment

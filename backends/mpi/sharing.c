@@ -10,6 +10,9 @@ static const double poll_seconds = 5e-4, roll_call_seconds = 0.02;
  * with, beside the fastest, so that one that stalled is given enough to be measured again. */
 static const double memory = 0.5, least_speed = 1e-3;
 
+/* A wave should last this many times what it loses, but a stop throws one away. */
+static const double work_per_loss = 30, longest_wave_seconds = 2;
+
 /* A rank asks with its speed, and is answered with a stretch, which may be empty. */
 typedef struct {
     double speed;
@@ -51,6 +54,14 @@ const uint64_t *cv_sharing_divide(cv_sharing *sharing, uint32_t histories)
     }
     sharing->bounds[count] = histories;
     return sharing->bounds;
+}
+
+double cv_sharing_worthwhile(const cv_sharing *sharing, uint32_t histories, double seconds)
+{
+    double speed = 0;
+    for (int rank = 0; rank < sharing->messenger->count; rank++)
+        speed += speed_of(sharing->paces[rank]);
+    return fmin(work_per_loss * (seconds * speed - histories), longest_wave_seconds * speed);
 }
 
 /* What is left is split by speed, so that both ranks end together. */

@@ -52,6 +52,10 @@ void cv_sharing_close(cv_sharing *sharing);
 /* Cut a wave into stretches. Every rank gets the same bounds, which last until the next call. */
 const uint64_t *cv_sharing_divide(cv_sharing *sharing, uint32_t histories);
 
+/* How many histories a wave needs for the ranks to lose little between waves, given that the last
+ * had so many and took so long in all. */
+double cv_sharing_worthwhile(const cv_sharing *sharing, uint32_t histories, double seconds);
+
 /* Run the crew's wave, from this rank's stretch of it, until it is over on every rank. Histories
  * change rank only if `may_move`. The crew is left stopped if any rank's is. */
 void cv_sharing_run(cv_sharing *sharing, cv_stretch own, bool may_move, cv_watch watch);
