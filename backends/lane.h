@@ -237,15 +237,16 @@ CV_KERNEL uint32_t quotient(uint32_t dividend, uint32_t divisor)
     return (uint32_t)(int32_t)((double)(int32_t)dividend / (double)(int32_t)divisor);
 }
 
-/* The source particle of the history at `offset` in its wave. */
+/* The source particle of the history at `offset` in its wave. Its slot picks its replica of the
+ * tally, so that neighbouring lanes add to different words. */
 CV_KERNEL cv_particle newborn(const CV_MODEL *model, cv_step step, const cv_births *births,
-                              uint32_t offset)
+                              uint32_t offset, uint32_t slot)
 {
     cv_particle p;
     CV_ALL_FIELDS(CV_CLEAR_FIELD)
     CV_ALL_NOTES(CV_CLEAR_FIELD)
     const uint32_t batch = quotient(offset, births->batch_size);
-    p.sheet = batch * births->sheet_bins + (offset & births->replica_mask) * births->replica_bins;
+    p.sheet = batch * births->sheet_bins + (slot & births->replica_mask) * births->replica_bins;
     p.identity = births->first_history + offset;
 
     const uint32_t half_group =

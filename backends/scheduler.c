@@ -12,7 +12,7 @@ cv_loop cv_loop_open(convoy_executor *executor, const cv_kernels *kernels, cv_sc
     cv_loop loop = {.schedule = schedule, .launch.executor = executor};
     const size_t index_bytes = schedule.bank_size * sizeof(uint32_t);
     loop.bank = cv_bank_open(executor, kernels, schedule.bank_size, schedule.store_bytes);
-    loop.map = convoy_allocate(executor, index_bytes);
+    loop.map = convoy_allocate(executor, index_bytes + CV_LANES * sizeof(uint32_t));
     if (schedule.scheduler == CONVOY_SCHEDULER_EVENT_CLASSIC) {
         loop.flags = convoy_allocate(executor, index_bytes);
         loop.offsets = convoy_allocate(executor, index_bytes);

@@ -141,16 +141,17 @@ static inline bool cv_kernels_have(const cv_kernels *kernels, int trait)
     return traits & trait;
 }
 
-/* One kernel set on every target. Those not built are NULL. */
+/* One kernel set on every target. `cuda` is NULL unless it was built. */
 typedef struct {
     const cv_kernels *cpu[CONVOY_VECTOR_AVX512 + 1]; /* by convoy_vector */
     const cv_kernels *cuda;
 } cv_kernel_set;
 
-#ifdef __x86_64__
-#define CV_IF_X86(table) &table
+/* Without kernels for x86's vectors, the portable ones stand in. */
+#if defined(__x86_64__) && !defined(CV_PORTABLE_KERNELS)
+#define CV_VECTOR_TABLE(name, target) &cv_##name##_##target
 #else
-#define CV_IF_X86(table) NULL
+#define CV_VECTOR_TABLE(name, target) &cv_##name##_portable
 #endif
 #ifdef CV_WITH_CUDA
 #define CV_IF_CUDA(table) &table
@@ -163,7 +164,7 @@ typedef struct {
     extern const cv_kernels cv_##name##_portable, cv_##name##_avx2, cv_##name##_avx512,            \
         cv_##name##_cuda;                                                                          \
     static const cv_kernel_set name##_kernels = {                                                  \
-        {NULL, &cv_##name##_portable, CV_IF_X86(cv_##name##_avx2), CV_IF_X86(cv_##name##_avx512)}, \
+        {NULL, &cv_##name##_portable, CV_VECTOR_TABLE(name, avx2), CV_VECTOR_TABLE(name, avx512)}, \
         CV_IF_CUDA(cv_##name##_cuda)}
 
 #endif

@@ -9,7 +9,7 @@ PACKAGES := hdf5 yaml-0.1 libxml-2.0 sleef
 PACKAGE_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 PACKAGE_LIBS := -lhdf5_hl $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 
-PREPROCESS := -I. -Iinclude -D_GNU_SOURCE $(PACKAGE_CFLAGS) $(CPPFLAGS)
+PREPROCESS := -I. -Iinclude -D_GNU_SOURCE $(if $(PORTABLE),-DCV_PORTABLE_KERNELS) $(PACKAGE_CFLAGS) $(CPPFLAGS)
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=address$(,)undefined$(,)float-cast-overflow -fno-sanitize-recover=all)
 
@@ -21,7 +21,7 @@ ALL_CFLAGS = -std=gnu11 $(PREPROCESS) $(WARNINGS) $(CFLAGS) $(EXACT) $(SANITIZER
 	-fopenmp -fPIC -fvisibility=hidden -MMD -MP
 
 # Kernels are compiled once for each CPU target; convoy_widest_vector() tests for the same features.
-TARGETS := portable $(if $(IS_X86),avx2 avx512)
+TARGETS := portable $(if $(PORTABLE),,$(if $(IS_X86),avx2 avx512))
 TARGET_FLAGS.avx2 := -mavx2 -mbmi2
 TARGET_FLAGS.avx512 := $(TARGET_FLAGS.avx2) -mavx512f -mavx512dq -mavx512vl -mavx512bw \
 	-mtune=icelake-server -mprefer-vector-width=512

@@ -209,6 +209,7 @@ __attribute__((unused)) static void sweep_map(sweep_function *sweep, const cv_la
 CV_EVENTS(DEFINE_EVENT)
 
 __attribute__((noinline)) static void sweep_births(const cv_launch *launch, uint32_t first,
+                                                   const uint32_t *restrict map,
                                                    size_t length COLUMN_PARAMETERS)
 {
     const CV_MODEL model = *(const CV_MODEL *)launch->model;
@@ -223,7 +224,7 @@ __attribute__((noinline)) static void sweep_births(const cv_launch *launch, uint
     draw_ahead(seed, identity_column, draws_column, n, &ahead);
     for (uint32_t slot = 0; slot < n; slot++) { /* must vectorise */
         const cv_particle p =
-            newborn(&model, step_for_lane(seed, &ahead, slot), &births, first + slot);
+            newborn(&model, step_for_lane(seed, &ahead, slot), &births, first + slot, map[slot]);
         CV_ALL_FIELDS(CV_STORE_FIELD)
     }
 }
@@ -250,7 +251,7 @@ static void birth_kernel(const cv_launch *launch, cv_selection selection)
          i += TILE) {
         const size_t n = tile_length(i, end);
         particle_tile tile;
-        sweep_births(launch, plan.before.next + (uint32_t)i - plan.popped,
+        sweep_births(launch, plan.before.next + (uint32_t)i - plan.popped, selection.map + i,
                      n CV_ALL_FIELDS(COLUMN_OF_TILE));
         scatter_tile(&tile, selection.map + i, n COLUMNS_OF_BANK);
         launch->counts->events[CV_FREE] += n;

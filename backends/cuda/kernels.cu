@@ -73,7 +73,7 @@ __launch_bounds__(block_size) void give_birth(const __grid_constant__ arguments 
         const uint32_t slot = a.selection.map[i];
         counts[CV_FREE] = FOLLOWED_KINDS == ALL_KINDS || i >= plan.popped;
         const cv_particle p = counts[CV_FREE] ? newborn(&a.model, empty_step(a.seed), &a.births,
-                                                        plan.before.next + i - plan.popped)
+                                                        plan.before.next + i - plan.popped, slot)
                                               : popped_particle(&a.reserves, plan, i);
         CV_ALL_FIELDS(CV_STORE_FIELD)
     }

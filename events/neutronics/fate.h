@@ -45,6 +45,15 @@ CV_KERNEL uint64_t begin_history(const CV_MODEL *model, cv_particle *p, uint32_t
     return parent;
 }
 
+/* Histories 2n and 2n + 1 set out in opposite directions. Each is isotropic, and the two often come
+ * from one site; so one flies in where the other flies out, which steadies a leaky system's k. */
+CV_KERNEL cv_xyz paired_direction(uint64_t seed, uint64_t history)
+{
+    const cv_uniforms way = cv_uniforms_in(seed, CV_STREAM_SOURCE, history >> 1, 0);
+    const double sign = cv_from_bits(cv_bits(1.0) | history << 63);
+    return cv_scaled(cv_isotropic_direction(way.first, way.second), sign);
+}
+
 CV_KERNEL void leave_source(const CV_MODEL *model, cv_particle *p, cv_step *step)
 {
     cv_stream stream = cv_stream_of(p, step);

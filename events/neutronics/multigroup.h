@@ -90,22 +90,18 @@ CV_KERNEL uint64_t birth_group(const cv_groups *groups, uint64_t row, double u)
     return group > 0 ? (uint64_t)group : 0;
 }
 
-CV_KERNEL void emit(const CV_MODEL *model, cv_particle *p, cv_step *step)
-{
-    const cv_uniforms way = cv_draw(p, step);
-    turn_to(p, cv_isotropic_direction(way.first, way.second));
-    p->group = birth_group(&model->groups, p->absorber, cv_draw(p, step).first);
-}
-
 CV_KERNEL void birth(const CV_MODEL *model, cv_particle *p, cv_step *step)
 {
     p->absorber = cv_site_absorber(&model->lineage, begin_history(model, p, START));
-    emit(model, p, step);
+    p->group = birth_group(&model->groups, p->absorber, cv_draw(p, step).first);
+    turn_to(p, paired_direction(step->seed, p->identity));
 }
 
 CV_KERNEL void leave_fission(const CV_MODEL *model, cv_particle *p, cv_step *step)
 {
-    emit(model, p, step);
+    const cv_uniforms way = cv_draw(p, step);
+    turn_to(p, cv_isotropic_direction(way.first, way.second));
+    p->group = birth_group(&model->groups, p->absorber, cv_draw(p, step).first);
     p->event = START;
 }
 
