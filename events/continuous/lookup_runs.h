@@ -104,7 +104,7 @@ CV_KERNEL void cv_search_each(const cv_continuous *data, const cv_lookup_run *ru
     for (uint32_t i = 0; i < run->count; i++) {
         const double *row = energies + (size_t)intervals[i] * CV_ROW_STRIDE;
         __builtin_prefetch(row);
-        __builtin_prefetch(row + 2 * CV_ROW_STRIDE - 1);
+        __builtin_prefetch(row + (size_t)2 * CV_ROW_STRIDE - 1);
         open[left] = i;
         left += spans[i] > 0;
     }
