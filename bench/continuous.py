@@ -5,11 +5,10 @@ library. OpenMC runs in history mode. Rates count transport alone, with the mode
 equal error is as in neutronics.py.
 """
 
-import argparse
 import os
 from pathlib import Path
 
-from neutronics import edited, size_run, speed_up, time_convoy, time_openmc
+from neutronics import edited, read_command_line, size_run, speed_up, time_convoy, time_openmc
 from timing import ROOT
 
 EXAMPLES = ROOT / "examples/continuous"
@@ -39,20 +38,14 @@ def side_by_side(build: Path, openmc: Path | None, name: str) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("build", type=Path)
-    parser.add_argument("--openmc", type=lambda path: Path(path).resolve())
-    parser.add_argument("names", nargs="*", metavar="NAME")
-    arguments = parser.parse_intermixed_args()
-    if unknown := set(arguments.names) - set(MODELS):
-        parser.error(f"{', '.join(unknown)}: choose from {', '.join(MODELS)}")
+    build, openmc, names = read_command_line(__doc__, list(MODELS))
     if not (library := os.environ.get("OPENMC_CROSS_SECTIONS")):
-        parser.error("set OPENMC_CROSS_SECTIONS to a library's cross_sections.xml")
+        raise SystemExit("set OPENMC_CROSS_SECTIONS to a library's cross_sections.xml")
     os.environ["OPENMC_CROSS_SECTIONS"] = os.path.abspath(library)
     others = f"{'OpenMC, k/s':>13}{'ratio':>7}{'target':>8}  to equal error"
-    print(f"\n{'Histories':<14}{'ours, k/s':>10}{others if arguments.openmc else ''}")
-    for name in arguments.names or MODELS:
-        figures = side_by_side(arguments.build.resolve(), arguments.openmc, name)
+    print(f"\n{'Histories':<14}{'ours, k/s':>10}{others if openmc else ''}")
+    for name in names:
+        figures = side_by_side(build, openmc, name)
         print(f"  {name:<12}{figures}", flush=True)
 
 

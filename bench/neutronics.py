@@ -215,21 +215,25 @@ def measure_core(build: Path, assemblies: int, tallied_by: str) -> None:
     print(f"  {tallied_by:<14}{figures}{verdict}")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def read_command_line(description: str, known: list[str]) -> tuple[Path, Path | None, list[str]]:
+    """The build, OpenMC, and the names to run."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("build", type=Path)
     parser.add_argument("--openmc", type=lambda path: Path(path).resolve())
     parser.add_argument("names", nargs="*", metavar="NAME")
     arguments = parser.parse_intermixed_args()
-    build, known = arguments.build.resolve(), [*MODELS, "schedulers", "core"]
-    names = arguments.names or known
-    if unknown := set(names) - set(known):
+    if unknown := set(arguments.names) - set(known):
         parser.error(f"{', '.join(unknown)}: choose from {', '.join(known)}")
+    return arguments.build.resolve(), arguments.openmc, arguments.names or known
+
+
+def main() -> None:
+    build, openmc, names = read_command_line(__doc__, [*MODELS, "schedulers", "core"])
     if models := [name for name in names if name in MODELS]:
         others = f"{'OpenMC, M/s':>12}{'ratio':>8}{'k':>7}{'tallies':>22}{'target':>8}"
-        print(f"\n{'Rate; equal error':<20}{'ours, M/s':>10}{others if arguments.openmc else ''}")
+        print(f"\n{'Rate; equal error':<20}{'ours, M/s':>10}{others if openmc else ''}")
         for name in models:
-            side_by_side(build, arguments.openmc, name)
+            side_by_side(build, openmc, name)
     if "schedulers" in names:
         schedulers(build)
     if "core" in names:

@@ -106,7 +106,7 @@ static uint32_t add_tallies(cv_scoring_draft *draft, occasion wanted, cv_item_fi
                             void *data, cv_scoring *scoring)
 {
     const cv_description *d = &draft->neutronics->description;
-    uint64_t bin = draft->neutronics->first_tally_bin, strides[CV_MAX_FILTERS];
+    uint64_t bin = draft->neutronics->first_tally_bin, strides[CV_MAX_FILTERS] = {0};
     for (cv_neutron_tally *tally = d->tallies; tally < d->tallies + d->tally_count; tally++) {
         tally->size = find_strides(draft, tally, strides);
         if (tally->size == 0 || bin + tally->size > CV_MAX_BINS)
