@@ -3,9 +3,13 @@
 #include <omp.h>
 #include <stdlib.h>
 
+#include "api/deadline.h"
+#include "api/outlet.h"
 #include "backends/mpi/ranks.h"
 #include "backends/simulation.h"
 #include "backends/windows.h"
+#include "core/checkpoint/data_files.h"
+#include "core/checkpoint/position.h"
 #include "core/error.h"
 #include "core/generations.h"
 #include "core/output/result.h"
@@ -22,59 +26,201 @@ void cv_describe_problem(const cv_problem *problem, convoy_result *result)
     free(input);
 }
 
-/* `pilot_seconds` went on finding the weight windows. */
-static void report_run(const cv_simulation *simulation, bool complete, double pilot_seconds,
+typedef struct {
+    double pilots, setup, transport;
+} times;
+
+typedef struct {
+    const cv_problem *problem;
+    const convoy_options *options;
+    cv_outlet outlet;
+    char *data_files;
+    bool keeps_state;
+    cv_continuity continuity;
+    cv_windows windows;
+    cv_simulation simulation;
+    times before; /* this simulation: of the pilots, and of the runs that this one resumes */
+    double simulation_start;
+} run;
+
+static void report_run(const run *r, const cv_estimates *estimates, bool complete, times seconds,
                        convoy_result *result)
 {
-    const cv_statistics *statistics = &simulation->runs[CV_MAIN_RUN];
-    const cv_problem *problem = statistics->problem;
-    const double seconds = simulation->transport_seconds;
+    const cv_statistics *statistics = estimates->statistics;
+    const cv_strand *strand = r->simulation.position.strands;
+    const cv_problem *problem = r->problem;
     cv_describe_problem(problem, result);
+    cv_result_set_text(result, "data_files", r->data_files);
     cv_result_set_text(result, "status", complete ? "complete" : "partial");
     cv_result_set_integer(result, "seed", (int64_t)problem->settings.seed);
     cv_result_set_integer(result, "histories", (int64_t)statistics->histories);
     cv_result_set_integer(result, "batches", (int64_t)statistics->batches);
-    cv_report_estimates(&simulation->estimates, pilot_seconds + seconds, result);
+    cv_report_estimates(estimates, seconds.pilots + seconds.transport, result);
     cv_report_generations(statistics, result);
     if (problem->describe)
         problem->describe(problem, result);
-    cv_warn_of_weak_errors(&simulation->estimates, result);
-    cv_engine_report(simulation->engines[CV_MAIN_RUN], result);
+    if (statistics->batches > 0)
+        cv_warn_of_weak_errors(estimates, result);
+    cv_engine_report(r->simulation.engines[CV_MAIN_RUN], result);
     const convoy_array *events = convoy_result_find(result, "event_count");
     if (events)
-        memcpy(events->data, simulation->position.strands->batch_events,
-               events->size * sizeof(int64_t));
-    cv_result_set_number(result, "setup_seconds", pilot_seconds + simulation->setup_seconds);
-    cv_result_set_number(result, "transport_seconds", seconds);
-    const uint64_t inactive = cv_inactive_histories(&problem->settings);
-    cv_result_set_number(result, "histories_per_second",
-                         (double)(inactive + statistics->histories) / seconds);
+        memcpy(events->data, strand->batch_events, events->size * sizeof(int64_t));
+    cv_result_set_number(result, "setup_seconds", seconds.pilots + seconds.setup);
+    cv_result_set_number(result, "transport_seconds", seconds.transport);
+    cv_result_set_number(result, "histories_per_second", (double)strand->done / seconds.transport);
+    if (r->windows.is_found)
+        cv_report_windows(problem, &r->windows, result);
+}
+
+/* What comes before the simulation, whose position is the rest of the state. */
+static void archive_prelude(cv_archive *archive, cv_windows *windows, times *seconds)
+{
+    cv_archive_copy(archive, "seconds", CONVOY_DOUBLE, seconds, sizeof *seconds / sizeof(double));
+    if (windows->targets)
+        cv_archive_windows(archive, windows);
+}
+
+/* The first rank alone gets the state, but the others hand it their fission sites. */
+static convoy_status add_state(run *r, times seconds, convoy_result *result, convoy_error *error)
+{
+    cv_archive archive = {.prefix = ""};
+    if (cv_rank(r->options->ranks) == 0 && !(archive = cv_archive_write(result)).state)
+        return cv_out_of_memory(error);
+    archive_prelude(&archive, &r->windows, &seconds);
+    const convoy_status status = cv_archive_position(&archive, &r->simulation.position, error);
+    cv_seal_state(result);
+    return status;
+}
+
+static convoy_status build_result(run *r, const cv_estimates *estimates, bool complete,
+                                  double transport_seconds, convoy_result **result,
+                                  convoy_error *error)
+{
+    const times seconds = {r->before.pilots, r->before.setup + r->simulation.setup_seconds,
+                           r->before.transport + transport_seconds};
+    convoy_result *built = cv_result_new("run");
+    if (!built)
+        return cv_out_of_memory(error);
+    report_run(r, estimates, complete, seconds, built);
+    const convoy_status status = r->keeps_state ? add_state(r, seconds, built, error) : CONVOY_OK;
+    if (status == CONVOY_OK)
+        return cv_result_finish(built, result, error);
+    convoy_result_free(built);
+    return status;
+}
+
+static convoy_status take_checkpoint(void *context, convoy_error *error)
+{
+    run *r = context;
+    const double start = omp_get_wtime();
+    cv_estimates estimates;
+    convoy_result *result = NULL;
+    convoy_status status = cv_estimate(r->simulation.runs, &estimates, error);
+    if (status == CONVOY_OK)
+        status =
+            build_result(r, &estimates, false,
+                         start - r->simulation_start - r->simulation.setup_seconds, &result, error);
+    cv_arena_free(&estimates.arena);
+    if (status == CONVOY_OK)
+        status = cv_outlet_write(&r->outlet, result, error);
+    convoy_result_free(result);
+    r->continuity.checkpoints.due = cv_next_checkpoint(&r->outlet, omp_get_wtime() - start);
+    return status;
+}
+
+static convoy_status prepare_windows(run *r, cv_arena *arena, convoy_error *error)
+{
+    const double start = omp_get_wtime();
+    if (r->problem->pilot)
+        r->windows = cv_windows_open(r->problem, arena);
+    if (r->continuity.earlier) {
+        cv_archive archive = cv_archive_read(r->continuity.earlier);
+        archive_prelude(&archive, &r->windows, &r->before);
+    }
+    const convoy_status status =
+        r->problem->pilot ? cv_find_windows(r->problem, r->options, &r->windows, error) : CONVOY_OK;
+    r->before.pilots += omp_get_wtime() - start;
+    return status;
+}
+
+static convoy_status perform(run *r, convoy_result **result, convoy_error *error)
+{
+    *result = NULL;
+    cv_arena arena = {0};
+    convoy_status status = prepare_windows(r, &arena, error);
+    r->continuity.is_stopped = status == CONVOY_STOPPED;
+    r->simulation_start = omp_get_wtime();
+    if (status == CONVOY_OK || (status == CONVOY_STOPPED && r->keeps_state))
+        status = cv_simulate(
+            r->problem, r->options, r->windows.is_found ? r->windows.targets : NULL,
+            r->keeps_state || r->continuity.earlier ? &r->continuity : NULL, &r->simulation, error);
+    if ((status == CONVOY_OK || status == CONVOY_STOPPED) && r->simulation.estimates.means) {
+        const convoy_status built = build_result(r, &r->simulation.estimates, status == CONVOY_OK,
+                                                 r->simulation.transport_seconds, result, error);
+        status = built == CONVOY_OK ? status : built;
+    }
+    cv_simulation_close(&r->simulation);
+    cv_arena_free(&arena);
+    return status;
 }
 
 convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *options,
                              convoy_result **result, convoy_error *error)
 {
-    *result = NULL;
-    const double start = omp_get_wtime();
-    cv_arena arena = {0};
-    cv_windows windows = {0};
-    convoy_status status =
-        problem->pilot ? cv_find_windows(problem, options, &arena, &windows, error) : CONVOY_OK;
-    const double pilot_seconds = omp_get_wtime() - start;
-    cv_simulation simulation = {0};
-    if (status == CONVOY_OK)
-        status = cv_simulate(problem, options, windows.targets, &simulation, error);
-    if ((status == CONVOY_OK || status == CONVOY_STOPPED) && simulation.estimates.means) {
-        convoy_result *built = cv_result_new("run");
-        if (built)
-            report_run(&simulation, status == CONVOY_OK, pilot_seconds, built);
-        if (windows.targets)
-            cv_report_windows(problem, &windows, built);
-        if (cv_result_finish(built, result, error) != CONVOY_OK)
-            status = CONVOY_FAILED;
+    return perform(&(run){.problem = problem, .options = options}, result, error);
+}
+
+static convoy_status note_data(run *r, const char *name, convoy_error *error)
+{
+    for (const cv_data_file *file = r->problem->data_files; file; file = file->next)
+        if (cv_is_same_file(file->path, r->outlet.path.text))
+            return cv_fail(error, CONVOY_BAD_INPUT,
+                           "%s: this is data that the run reads; name another output file",
+                           r->outlet.path.text);
+    const convoy_status status = cv_list_data_files(r->problem->data_files, &r->data_files, error);
+    if (status != CONVOY_OK || !r->continuity.earlier)
+        return status;
+    const cv_phrase changed = cv_changed_data_file(
+        r->data_files, convoy_result_text(r->continuity.earlier, "data_files"));
+    if (!changed.text[0])
+        return CONVOY_OK;
+    return cv_fail(error, CONVOY_BAD_INPUT,
+                   "%s: the data file %s has changed since the run began; restore it, name a copy "
+                   "with --cross-sections, or start again",
+                   name, changed.text);
+}
+
+/* A run that has finished no batch is of use only as a file to resume. */
+static convoy_status deliver(run *r, convoy_status status, convoy_result **result,
+                             convoy_error *error)
+{
+    if (!cv_outlet_has_file(&r->outlet) && convoy_result_number(*result, "batches") == 0) {
+        convoy_result_free(*result);
+        *result = NULL;
     }
-    cv_simulation_close(&simulation);
-    cv_arena_free(&arena);
+    return *result && cv_outlet_write(&r->outlet, *result, error) != CONVOY_OK ? CONVOY_FAILED
+                                                                               : status;
+}
+
+convoy_status cv_run_and_keep(const cv_problem *problem, const convoy_options *options,
+                              const convoy_result *earlier, const char *name,
+                              convoy_result **result, convoy_error *error)
+{
+    *result = NULL;
+    run r = {.problem = problem, .options = options, .keeps_state = !options->skip_state};
+    convoy_status status = cv_outlet_open(options, earlier, &r.outlet, error);
+    r.continuity = (cv_continuity){
+        earlier,
+        {r.keeps_state ? cv_next_checkpoint(&r.outlet, 0) : INFINITY, take_checkpoint, &r},
+        false};
+    if (status == CONVOY_OK && cv_rank(options->ranks) == 0 &&
+        (r.keeps_state || earlier || cv_outlet_has_file(&r.outlet)))
+        status = note_data(&r, name, error);
+    if (status == CONVOY_OK) {
+        status = perform(&r, result, error);
+        status = deliver(&r, status, result, error);
+    }
+    free(r.data_files);
     return status;
 }
 
@@ -93,13 +239,13 @@ convoy_status convoy_run(const convoy_input *input, const convoy_options *option
                          convoy_result **result, convoy_error *error)
 {
     *result = NULL;
-    const convoy_options defaults = {0};
-    options = options ? options : &defaults;
+    cv_deadline deadline;
+    options = cv_deadline_start(&deadline, options);
     cv_ranks_reunite(options->ranks);
     cv_problem problem;
     convoy_status status = cv_problem_build(input, &problem, error);
     if (status == CONVOY_OK)
-        status = cv_run_problem(&problem, options, result, error);
+        status = cv_run_and_keep(&problem, options, NULL, NULL, result, error);
     cv_problem_free(&problem);
     return cv_end_run(options->ranks, status, result, error);
 }
@@ -109,7 +255,7 @@ convoy_status convoy_check(const convoy_input *input, char **resolved, convoy_er
     cv_problem problem;
     convoy_status status = cv_problem_build(input, &problem, error);
     if (status == CONVOY_OK && problem.inspect) {
-        cv_reader reader = {&problem.arena, input->name, error, CONVOY_OK};
+        cv_reader reader = {&problem.arena, input->name, error, CONVOY_OK, NULL};
         problem.inspect(&problem, &reader);
         status = reader.status == CONVOY_OK && problem.arena.failed ? cv_out_of_memory(error)
                                                                     : reader.status;

@@ -155,7 +155,7 @@ convoy_status convoy_slice(const convoy_input *input, const convoy_slice_plan *p
                        input->name);
     cv_arena arena = {0};
     cv_node *root = cv_node_copy(&arena, NULL, NULL, input->root);
-    cv_reader reader = {&arena, input->name, error, CONVOY_OK};
+    cv_reader reader = {&arena, input->name, error, CONVOY_OK, NULL};
     cv_description description = {0};
     cv_geometry geometry = {0};
     if (root)

@@ -3,6 +3,8 @@
 #include <omp.h>
 #include <stdlib.h>
 
+#include "core/checkpoint/position.h"
+
 enum {
     STORE_GROWTH = 8,
     MAX_STORE_BYTES = 1 << 30
@@ -22,8 +24,23 @@ static convoy_status open_engine(const cv_problem *problem, const convoy_options
     return cv_engine_open(problem, &on_cpu, windows, engine, error);
 }
 
+static convoy_status go_on(const convoy_options *options, const cv_continuity *continuity,
+                           cv_position *position, convoy_error *error)
+{
+    if (continuity->earlier) {
+        cv_archive archive = cv_archive_read(continuity->earlier);
+        const convoy_status status = cv_archive_position(&archive, position, error);
+        if (status != CONVOY_OK)
+            return status;
+    }
+    return continuity->is_stopped
+               ? CONVOY_STOPPED
+               : cv_run_batches(position, options, &continuity->checkpoints, error);
+}
+
 static convoy_status attempt(const convoy_options *options, const double *windows,
-                             cv_simulation *simulation, convoy_error *error)
+                             const cv_continuity *continuity, cv_simulation *simulation,
+                             convoy_error *error)
 {
     const cv_problem *problem = &simulation->problem;
     const double start = omp_get_wtime();
@@ -39,9 +56,12 @@ static convoy_status attempt(const convoy_options *options, const double *window
                         .statistics = &simulation->runs[i]};
     }
     simulation->setup_seconds = omp_get_wtime() - start;
-    const convoy_status status = cv_run_batches(&simulation->position, options, NULL, error);
+    const convoy_status status = continuity
+                                     ? go_on(options, continuity, &simulation->position, error)
+                                     : cv_run_batches(&simulation->position, options, NULL, error);
     simulation->transport_seconds = omp_get_wtime() - start - simulation->setup_seconds;
-    if (status != CONVOY_OK && (status != CONVOY_STOPPED || simulation->runs->batches == 0))
+    if (status != CONVOY_OK &&
+        (status != CONVOY_STOPPED || (simulation->runs->batches == 0 && !continuity)))
         return status;
     return cv_estimate(simulation->runs, &simulation->estimates, error) == CONVOY_OK
                ? status
@@ -49,13 +69,14 @@ static convoy_status attempt(const convoy_options *options, const double *window
 }
 
 convoy_status cv_simulate(const cv_problem *problem, const convoy_options *options,
-                          const double *windows, cv_simulation *simulation, convoy_error *error)
+                          const double *windows, const cv_continuity *continuity,
+                          cv_simulation *simulation, convoy_error *error)
 {
     double lost_seconds = 0;
     for (uint32_t bytes = problem->store_bytes;; bytes *= STORE_GROWTH) {
         *simulation = (cv_simulation){.problem = *problem};
         simulation->problem.store_bytes = bytes;
-        const convoy_status status = attempt(options, windows, simulation, error);
+        const convoy_status status = attempt(options, windows, continuity, simulation, error);
         const bool has_run = simulation->transport_seconds > 0;
         lost_seconds = simulation->transport_seconds += lost_seconds;
         if (status != CONVOY_FAILED || !has_run || bytes > MAX_STORE_BYTES / STORE_GROWTH ||

@@ -53,44 +53,70 @@ static void update_targets(const cv_problem *problem, const cv_estimates *estima
     }
 }
 
-convoy_status cv_find_windows(const cv_problem *problem, const convoy_options *options,
-                              cv_arena *arena, cv_windows *windows, convoy_error *error)
+cv_windows cv_windows_open(const cv_problem *problem, cv_arena *arena)
+{
+    const cv_problem *pilot = problem->pilot;
+    const size_t cells = cv_quantity_size(&pilot->quantities[cv_find_quantity(pilot, "flux")]);
+    return (cv_windows){.targets = cv_arena_array(arena, cells, sizeof(double)),
+                        .cells = cells,
+                        .unreached = cells,
+                        .first_history = CV_PILOT_HISTORIES,
+                        .batch_size = FIRST_BATCH_SIZE};
+}
+
+/* A pilot that gets no further is tried again, larger. After the first that reaches every cell, one
+ * more evens out the cells that it only just reached. */
+static convoy_status run_pilot(const cv_problem *problem, const convoy_options *options,
+                               cv_windows *windows, convoy_error *error)
 {
     cv_problem pilot = *problem->pilot;
-    const size_t cells = cv_quantity_size(&pilot.quantities[cv_find_quantity(&pilot, "flux")]);
-    *windows = (cv_windows){cv_arena_array(arena, cells, sizeof(double)), cells, cells, false};
-    if (!windows->targets)
-        return cv_out_of_memory(error);
     pilot.settings = (cv_settings){.seed = problem->settings.seed,
-                                   .first_history = CV_PILOT_HISTORIES,
+                                   .first_history = windows->first_history,
                                    .group_size = 1,
-                                   .batch_size = FIRST_BATCH_SIZE,
+                                   .batch_size = windows->batch_size,
                                    .batches = PILOT_BATCHES};
+    cv_simulation simulation;
+    const size_t before = windows->unreached;
+    const convoy_status status = cv_simulate(
+        &pilot, options, windows->pilots ? windows->targets : NULL, NULL, &simulation, error);
+    if (status == CONVOY_OK) {
+        update_targets(problem, &simulation.estimates, windows);
+        windows->pilots++;
+        windows->first_history += cv_history_limit(&pilot.settings);
+        windows->batch_size *= windows->unreached < before ? 1 : 2;
+        windows->is_found = before == 0 || windows->is_at_floor || windows->pilots == MAX_PILOTS ||
+                            windows->batch_size > LAST_BATCH_SIZE;
+    }
+    cv_simulation_close(&simulation);
+    return status;
+}
+
+convoy_status cv_find_windows(const cv_problem *problem, const convoy_options *options,
+                              cv_windows *windows, convoy_error *error)
+{
     pilot_watch watch = {options, omp_get_wtime()};
     convoy_options quiet = *options;
     quiet.progress = report_no_progress;
     quiet.context = &watch;
     quiet.profile = false;
-
-    /* A pilot that gets no further is tried again, larger. After the first that reaches every cell,
-     * one more evens out the cells that it only just reached. */
-    for (int round = 0; round < MAX_PILOTS && pilot.settings.batch_size <= LAST_BATCH_SIZE;
-         round++) {
-        cv_simulation simulation;
-        const size_t before = windows->unreached;
-        convoy_status status =
-            cv_simulate(&pilot, &quiet, round ? windows->targets : NULL, &simulation, error);
-        if (status == CONVOY_OK)
-            update_targets(problem, &simulation.estimates, windows);
-        cv_simulation_close(&simulation);
+    convoy_status status = windows->targets ? CONVOY_OK : cv_out_of_memory(error);
+    while (status == CONVOY_OK && !windows->is_found) {
+        status = run_pilot(problem, &quiet, windows, error);
         if (status == CONVOY_STOPPED || (status == CONVOY_OK && !report_no_progress(&watch, NULL)))
             return cv_fail(error, CONVOY_STOPPED, "stopped while finding weight windows");
-        if (status != CONVOY_OK || before == 0 || windows->is_at_floor)
-            return status;
-        pilot.settings.first_history += cv_history_limit(&pilot.settings);
-        pilot.settings.batch_size *= windows->unreached < before ? 1 : 2;
     }
-    return CONVOY_OK;
+    return status;
+}
+
+void cv_archive_windows(cv_archive *archive, cv_windows *windows)
+{
+    cv_windows *w = windows;
+    uint64_t counts[] = {w->unreached, w->is_at_floor,   w->is_found,
+                         w->pilots,    w->first_history, w->batch_size};
+    cv_archive_copy(archive, "pilots", CONVOY_INTEGER, counts, sizeof counts / sizeof *counts);
+    cv_archive_copy(archive, "windows", CONVOY_DOUBLE, w->targets, w->cells);
+    *w = (cv_windows){w->targets, w->cells,  counts[0], counts[1],
+                      counts[2],  counts[3], counts[4], counts[5]};
 }
 
 void cv_report_windows(const cv_problem *problem, const cv_windows *windows, convoy_result *result)

@@ -8,17 +8,26 @@
 #ifndef CV_BACKENDS_WINDOWS_H
 #define CV_BACKENDS_WINDOWS_H
 
+#include "core/checkpoint/archive.h"
 #include "core/problem.h"
 
 typedef struct {
     double *targets; /* by cell */
     size_t cells, unreached;
     bool is_at_floor; /* the flux falls below what the problem's least target allows for */
+    bool is_found;
+    uint64_t pilots, first_history, batch_size; /* those run so far, and the next one's */
 } cv_windows;
 
-/* For a problem that has a pilot. The targets are allocated in the arena. */
+/* For a problem that has a pilot. The targets are allocated in the arena, or are NULL. */
+cv_windows cv_windows_open(const cv_problem *problem, cv_arena *arena);
+
+/* Run the pilots that are still to be run. */
 convoy_status cv_find_windows(const cv_problem *problem, const convoy_options *options,
-                              cv_arena *arena, cv_windows *windows, convoy_error *error);
+                              cv_windows *windows, convoy_error *error);
+
+/* Save or restore windows, found or not. */
+void cv_archive_windows(cv_archive *archive, cv_windows *windows);
 
 /* Add them to a result, as the lower bounds that an input would list, and warn if they fall short.
  */

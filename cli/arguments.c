@@ -13,6 +13,9 @@ static const struct {
     cli_command command;
 } commands[] = {
     {"run", "INPUT", "run a problem, print a summary and save an HDF5 file", COMMAND_RUN},
+    {"resume", "FILE.h5", "go on with a stopped run, or add histories to a finished one",
+     COMMAND_RESUME},
+    {"merge", "FILES", "combine independent runs, or join the shards of a sweep", COMMAND_MERGE},
     {"sweep", "INPUT", "run a problem at many values of its keys", COMMAND_SWEEP},
     {"compare", "INPUT", "time the schedulers and back ends against each other", COMMAND_COMPARE},
     {"check", "INPUT", "validate an input, and print it with its defaults filled in",
@@ -22,10 +25,13 @@ static const struct {
 };
 
 enum {
-    RUNS_ONE_WAY = COMMAND_RUN | COMMAND_SWEEP,
+    STARTS_RUNS = COMMAND_RUN | COMMAND_SWEEP,
+    CHECKPOINTS = COMMAND_RUN | COMMAND_RESUME,
+    RUNS_ONE_WAY = STARTS_RUNS | COMMAND_RESUME,
     RUNS = RUNS_ONE_WAY | COMMAND_COMPARE,
-    READS_INPUT = RUNS | COMMAND_CHECK,
-    ANY = READS_INPUT | COMMAND_SHOW | COMMAND_INFO
+    SAVES = RUNS | COMMAND_MERGE,
+    READS_INPUT = STARTS_RUNS | COMMAND_COMPARE | COMMAND_CHECK,
+    ANY = SAVES | COMMAND_CHECK | COMMAND_SHOW | COMMAND_INFO
 };
 
 typedef struct {
@@ -44,6 +50,18 @@ static const flag flags[] = {
      COMMAND_SWEEP},
     {"independent-seeds", NULL, "give each point its own random numbers", 0, SETS_OTHER,
      COMMAND_SWEEP},
+    {"shard", "I/N", "run every Nth point from the Ith, for 'convoy merge' to join", 0, SETS_OTHER,
+     COMMAND_SWEEP},
+    {"histories", "N", "the new total, in batches of the same size", 'n', SETS_OTHER,
+     COMMAND_RESUME},
+    {"batches", "B", "the new total, with any that are inactive", 0, SETS_OTHER, COMMAND_RESUME},
+    {"precision", "E", "go on until the main results reach this relative error", 0, SETS_OTHER,
+     COMMAND_RESUME},
+    {"max-histories", "N", "give up on the precision here", 0, SETS_OTHER, COMMAND_RESUME},
+    {"cross-sections", "PATH", "where the data are, if they have moved", 0, SETS_OTHER,
+     COMMAND_RESUME},
+    {"output", "FILE.h5", "save here, and leave the resumed file as it is", 'o', SETS_OTHER,
+     COMMAND_RESUME},
     {"scheduler", "LIST", "default: history,event,event-classic,hybrid", 0, SETS_OTHER,
      COMMAND_COMPARE},
     {"backend", "LIST", "default: cpu, and cuda if there is a GPU", 0, SETS_OTHER, COMMAND_COMPARE},
@@ -55,14 +73,17 @@ static const flag flags[] = {
     {"repeats", "R", "timed runs of each case (default: 5)", 0, SETS_OTHER, COMMAND_COMPARE},
     {"no-profile", NULL, "leave out the instrumented pass", 0, SETS_OTHER, COMMAND_COMPARE},
     {"csv", "FILE.csv", "also write a row for each point or case", 0, SETS_OTHER,
-     COMMAND_SWEEP | COMMAND_COMPARE | COMMAND_SHOW},
+     COMMAND_SWEEP | COMMAND_COMPARE | COMMAND_SHOW | COMMAND_MERGE},
     {"output", "FILE.h5", "save here, replacing any file (default: a new NAME.h5)", 'o', SETS_OTHER,
-     RUNS},
-    {"no-output", NULL, "save no file", 0, SETS_OTHER, RUNS},
+     SAVES & ~COMMAND_RESUME},
+    {"no-output", NULL, "save no file", 0, SETS_OTHER, SAVES},
+    {"max-time", "TIME", "stop and save after this long, as in 30m, 12h or 11:55:00", 0,
+     SETS_OPTION, RUNS},
+    {"checkpoint", "TIME", "how often to save a running result (default: 3m); or never", 0,
+     SETS_OPTION, CHECKPOINTS},
     {"statepoint", NULL, "also write statepoint.BATCHES.h5, for openmc.StatePoint", 0, SETS_OTHER,
-     COMMAND_RUN | COMMAND_SHOW},
-    {"histories", "N", "source particles, as in 1e7", 'n', SETS_INPUT,
-     RUNS_ONE_WAY | COMMAND_CHECK},
+     CHECKPOINTS | COMMAND_SHOW | COMMAND_MERGE},
+    {"histories", "N", "source particles, as in 1e7", 'n', SETS_INPUT, STARTS_RUNS | COMMAND_CHECK},
     {"batches", "B", "groups of histories that give the error bars", 0, SETS_INPUT, READS_INPUT},
     {"inactive", "I", "batches to discard, in an eigenvalue problem", 0, SETS_INPUT, READS_INPUT},
     {"seed", "S", "key of the random numbers", 0, SETS_INPUT, READS_INPUT},
@@ -79,7 +100,7 @@ static const flag flags[] = {
     {"bank-size", "N", "particles in flight; above 16384, threads share one bank", 0, SETS_OPTION,
      RUNS_ONE_WAY},
     {"vector", "NAME", "auto, portable, avx2 or avx512", 0, SETS_OPTION, RUNS},
-    {"profile", NULL, "time each kernel and primitive", 0, SETS_OTHER, COMMAND_RUN},
+    {"profile", NULL, "time each kernel and primitive", 0, SETS_OTHER, CHECKPOINTS},
     {"input", NULL, "print the stored input instead, ready to run again", 0, SETS_OTHER,
      COMMAND_SHOW},
     {"json", NULL, "print one JSON object", 0, SETS_OTHER, ANY},
@@ -179,8 +200,9 @@ static bool is_help(const char *word)
 
 convoy_status cli_parse(int argc, char **argv, cli_arguments *arguments, convoy_error *error)
 {
-    *arguments = (cli_arguments){.settings = calloc((size_t)argc + 1, sizeof(cli_setting))};
-    if (!arguments->settings)
+    *arguments = (cli_arguments){.settings = calloc((size_t)argc + 1, sizeof(cli_setting)),
+                                 .files = calloc((size_t)argc + 1, sizeof(char *))};
+    if (!arguments->settings || !arguments->files)
         return cv_out_of_memory(error);
     if (argc < 2)
         return cv_fail(error, CONVOY_BAD_INPUT,
@@ -206,8 +228,8 @@ convoy_status cli_parse(int argc, char **argv, cli_arguments *arguments, convoy_
             arguments->help = true;
         else if (is_flag)
             status = take_flag(argv, &i, arguments, error);
-        else if (operand[0] && !arguments->file)
-            arguments->file = word;
+        else if (operand[0] && (!arguments->file_count || arguments->command == COMMAND_MERGE))
+            arguments->files[arguments->file_count++] = word;
         else
             status = cv_fail(error, CONVOY_BAD_INPUT,
                              "unexpected '%.200s'; the form is 'convoy %s %s', "
@@ -215,6 +237,7 @@ convoy_status cli_parse(int argc, char **argv, cli_arguments *arguments, convoy_
                              word, name, operand,
                              arguments->command == COMMAND_SWEEP ? " or --vary" : "");
     }
+    arguments->file = arguments->files[0];
     if (status == CONVOY_OK && operand[0] && !arguments->file && !arguments->help)
         return cv_fail(error, CONVOY_BAD_INPUT, "a file is needed: convoy %s %s", name, operand);
     return status;

@@ -11,7 +11,9 @@ typedef enum {
     COMMAND_SHOW = 4,
     COMMAND_INFO = 8,
     COMMAND_SWEEP = 16,
-    COMMAND_COMPARE = 32
+    COMMAND_COMPARE = 32,
+    COMMAND_RESUME = 64,
+    COMMAND_MERGE = 128
 } cli_command;
 
 /* What a flag is for. */
@@ -30,6 +32,8 @@ typedef struct {
 typedef struct {
     cli_command command;
     const char *file;
+    const char **files; /* that one, and any more that a merge has; release it with free() */
+    size_t file_count;
     cli_setting *settings; /* in the order given; release it with free() */
     int setting_count;
     bool help, version;

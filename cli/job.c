@@ -64,7 +64,7 @@ static convoy_status protect_model(const cli_job *job, convoy_error *error)
     static const char *const flags[] = {"output", "csv"};
     for (size_t i = 0; i < sizeof flags / sizeof flags[0]; i++) {
         const char *path = cli_value(job->arguments, flags[i]);
-        if (path && cv_model_uses_file(job->input, path))
+        if (path && job->input && cv_model_uses_file(job->input, path))
             return refuse_input_as_output(path, error);
     }
     return CONVOY_OK;
@@ -77,7 +77,10 @@ convoy_status cli_check_output(const cli_arguments *arguments, const char *flag,
     const char *other = cli_value(arguments, strcmp(flag, "csv") == 0 ? "output" : "csv");
     if (!path)
         return CONVOY_OK;
-    if (cv_is_same_file(path, arguments->file) || (points && cv_is_same_file(path, points)))
+    bool is_input = points && cv_is_same_file(path, points);
+    for (size_t i = 0; i < arguments->file_count; i++)
+        is_input |= cv_is_same_file(path, arguments->files[i]);
+    if (is_input)
         return refuse_input_as_output(path, error);
     if (other && (strcmp(path, other) == 0 || cv_is_same_file(path, other)))
         return refuse_shared_file(path, error);
@@ -110,11 +113,15 @@ static convoy_status choose_output(cli_job *job, const char *suffix, convoy_erro
         return cv_fail(error, CONVOY_BAD_INPUT, "give either --output or --no-output, not both");
     if (unwanted || (output && cv_is_same_file(output, "/dev/null")))
         return CONVOY_OK;
-    job->output = output;
+    const cli_command command = job->arguments->command;
+    job->output = output || command != COMMAND_RESUME ? output : input;
+    if (command == COMMAND_RESUME)
+        return CONVOY_OK; /* which checks it, after the file that it reads */
     if (output)
         return cli_check_output(job->arguments, "output", error);
 
-    snprintf(job->stem.text, sizeof job->stem.text, "%.200s%s", input_stem(input).text, suffix);
+    snprintf(job->stem.text, sizeof job->stem.text, "%.200s%s",
+             command == COMMAND_MERGE ? "merged" : input_stem(input).text, suffix);
     /* The name is settled only on saving, so test the folder with one that will not be taken. */
     if (convoy_check_output(".convoy-probe", NULL) != CONVOY_OK)
         return cv_fail(error, CONVOY_BAD_INPUT,
@@ -126,7 +133,7 @@ static convoy_status choose_output(cli_job *job, const char *suffix, convoy_erro
 
 static convoy_status check_statepoint(const cli_job *job, convoy_error *error)
 {
-    const cv_node *family = cv_node_child(job->input->root, "problem");
+    const cv_node *family = job->input ? cv_node_child(job->input->root, "problem") : NULL;
     if (family && family->text && !cv_same_name(family->text, "neutronics"))
         return cv_fail(error, CONVOY_BAD_INPUT,
                        "%s: only an OpenMC model has a statepoint; leave out --statepoint",
@@ -161,11 +168,12 @@ convoy_status cli_job_prepare(const cli_arguments *arguments, const char *suffix
         if (setting->effect == SETS_OPTION)
             status = convoy_options_set(&job->options, setting->name, setting->value, error);
     }
-    if (status == CONVOY_OK)
+    if (status == CONVOY_OK && !(arguments->command & (COMMAND_RESUME | COMMAND_MERGE)))
         status = cli_read_input(arguments, &job->input, error);
     if (status == CONVOY_OK && cv_rank(arguments->ranks) == 0)
         status = check_outputs(job, suffix, error);
-    cli_watch(&job->options, &job->bar);
+    if (arguments->command != COMMAND_MERGE)
+        cli_watch(&job->options, &job->bar);
     return cv_ranks_meet(arguments->ranks, CV_TO_START_COMMAND, status, error);
 }
 
@@ -221,11 +229,11 @@ convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *
     /* Save first, since a closed pipe ends the process; and print even if saving fails. */
     char *new_path = NULL;
     convoy_status saved = CONVOY_OK;
-    if (job->output)
+    if (!job->is_saved && job->output)
         saved = convoy_result_save(result, job->output, error);
-    else if (job->stem.text[0])
+    else if (!job->is_saved && job->stem.text[0])
         saved = convoy_result_save_new(result, job->stem.text, &new_path, error);
-    if (saved == CONVOY_OK)
+    if (!job->is_saved && saved == CONVOY_OK)
         cv_result_set_text(result, "output", job->output ? job->output : new_path);
     const char *path = convoy_result_text(result, "output"),
                *csv = cli_value(job->arguments, "csv");

@@ -8,11 +8,12 @@
 
 typedef struct {
     const cli_arguments *arguments;
-    convoy_input *input;
+    convoy_input *input; /* NULL for a command that starts from results */
     convoy_options options;
     cli_progress_bar bar;
     const char *output; /* the path given, or NULL */
     cv_phrase stem;     /* of the default name; empty if no file is wanted or `output` is set */
+    bool is_saved;      /* by the library, as the work went on */
 } cli_job;
 
 /* Split a flag's KEY=VALUE. Release *key with free(). */

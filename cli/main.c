@@ -1,23 +1,15 @@
 /* main.c - the convoy command. */
 #include <hdf5.h>
+#include <signal.h>
 #include <stdlib.h>
 
 #include "cli/job.h"
 #include "cli/ranks.h"
+#include "cli/runs.h"
 #include "cli/studies.h"
 #include "core/error.h"
 #include "core/output/result.h"
-
-static convoy_status run(const cli_arguments *arguments, convoy_error *error)
-{
-    cli_job job;
-    convoy_result *result = NULL;
-    convoy_status status = cli_job_prepare(arguments, "", &job, error);
-    if (status == CONVOY_OK)
-        status = convoy_run(job.input, &job.options, &result, error);
-    convoy_input_free(job.input);
-    return cli_job_finish(&job, status, result, error);
-}
+#include "core/output/storage.h"
 
 static convoy_status check(const cli_arguments *arguments, convoy_error *error)
 {
@@ -38,8 +30,9 @@ static convoy_status check(const cli_arguments *arguments, convoy_error *error)
 static convoy_status show(const cli_arguments *arguments, convoy_error *error)
 {
     convoy_result *result = NULL;
-    convoy_status status = arguments->file ? convoy_result_load(arguments->file, &result, error)
-                                           : convoy_info(&result, error);
+    convoy_status status = arguments->file
+                               ? cv_result_load_without_state(arguments->file, &result, error)
+                               : convoy_info(&result, error);
     if (status == CONVOY_OK && !arguments->file)
         cv_result_set_integer(result, "ranks", cv_rank_count(arguments->ranks));
     const char *input = convoy_result_text(result, "input"), *csv = cli_value(arguments, "csv");
@@ -63,7 +56,8 @@ static convoy_status show(const cli_arguments *arguments, convoy_error *error)
 
 static convoy_status dispatch(const cli_arguments *arguments, convoy_error *error)
 {
-    const bool is_shared = arguments->command & (COMMAND_RUN | COMMAND_SWEEP | COMMAND_COMPARE);
+    const bool is_shared =
+        arguments->command & (COMMAND_RUN | COMMAND_RESUME | COMMAND_SWEEP | COMMAND_COMPARE);
     if (cv_rank(arguments->ranks) > 0 && (!is_shared || arguments->version || arguments->help))
         return CONVOY_OK;
     if (arguments->version) {
@@ -76,7 +70,11 @@ static convoy_status dispatch(const cli_arguments *arguments, convoy_error *erro
     }
     switch (arguments->command) {
     case COMMAND_RUN:
-        return run(arguments, error);
+        return cli_run(arguments, error);
+    case COMMAND_RESUME:
+        return cli_resume(arguments, error);
+    case COMMAND_MERGE:
+        return cli_merge(arguments, error);
     case COMMAND_SWEEP:
         return cli_sweep(arguments, error);
     case COMMAND_COMPARE:
@@ -92,6 +90,7 @@ int main(int argc, char **argv)
 {
     /* After a damaged file, HDF5's clean-up at exit prints a page of complaints. */
     H5dont_atexit();
+    signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is reported like a full disk */
     convoy_error error;
     cli_arguments arguments = {0};
     cli_world world;
@@ -106,6 +105,7 @@ int main(int argc, char **argv)
     if (status != CONVOY_OK && world.is_first)
         fprintf(stderr, "convoy: %s%s\n", status == CONVOY_STOPPED ? "" : "error: ", error.message);
     free(arguments.settings);
+    free(arguments.files);
     cli_world_close(&world);
     return (int)status;
 }

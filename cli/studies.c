@@ -6,6 +6,7 @@
 #include "cli/job.h"
 #include "core/error.h"
 #include "studies/compare.h"
+#include "studies/shard.h"
 
 static convoy_status sweep(cli_job *job, convoy_parameter *parameters, convoy_result **result,
                            convoy_error *error)
@@ -14,6 +15,7 @@ static convoy_status sweep(cli_job *job, convoy_parameter *parameters, convoy_re
     convoy_sweep_plan plan = {.parameters = parameters,
                               .points_file = cli_value(arguments, "points"),
                               .independent_seeds = cli_value(arguments, "independent-seeds"),
+                              .shard = cli_value(arguments, "shard"),
                               .output = job->output,
                               .output_stem = job->stem.text[0] ? job->stem.text : NULL};
     convoy_status status = CONVOY_OK;
@@ -30,10 +32,20 @@ static convoy_status sweep(cli_job *job, convoy_parameter *parameters, convoy_re
         status = convoy_sweep(job->input, &plan, &job->options, result, error);
     for (size_t i = 0; i < plan.parameter_count; i++)
         free((void *)parameters[i].path);
-    /* A sweep saves its own file. */
-    job->output = NULL;
-    job->stem.text[0] = '\0';
+    job->is_saved = true;
     return status;
+}
+
+/* So that the jobs of an array do not race for one name. A faulty shard is the sweep's to refuse.
+ */
+static cv_word sweep_suffix(const cli_arguments *arguments)
+{
+    cv_shard shard;
+    cv_word suffix = {"-sweep"};
+    if (cv_shard_parse(cli_value(arguments, "shard"), &shard, NULL) == CONVOY_OK && shard.count)
+        snprintf(suffix.text, sizeof suffix.text, "-sweep-%uof%u", (unsigned)shard.first + 1,
+                 (unsigned)shard.count);
+    return suffix;
 }
 
 convoy_status cli_sweep(const cli_arguments *arguments, convoy_error *error)
@@ -41,7 +53,7 @@ convoy_status cli_sweep(const cli_arguments *arguments, convoy_error *error)
     cli_job job;
     convoy_result *result = NULL;
     convoy_parameter *parameters = calloc((size_t)arguments->setting_count + 1, sizeof *parameters);
-    convoy_status status = cli_job_prepare(arguments, "-sweep", &job, error);
+    convoy_status status = cli_job_prepare(arguments, sweep_suffix(arguments).text, &job, error);
     if (status == CONVOY_OK)
         status = parameters ? sweep(&job, parameters, &result, error) : cv_out_of_memory(error);
     free(parameters);

@@ -12,7 +12,7 @@ size_t cv_band_count(uint64_t batches)
 
 cv_bands cv_bands_open(cv_arena *arena, size_t values, uint64_t most_batches)
 {
-    cv_bands bands = {cv_band_count(most_batches), values, NULL, NULL};
+    cv_bands bands = {cv_bands_begun(most_batches), values, NULL, NULL};
     bands.squares = cv_arena_array(arena, bands.count * values, sizeof(double));
     bands.runs = cv_arena_array(arena, bands.count * values, sizeof(double));
     return bands;

@@ -26,6 +26,12 @@ typedef struct {
 /* The bands that have a contrast after so many batches. */
 size_t cv_band_count(uint64_t batches);
 
+/* Those, and any that has only its first block. A run that is made longer needs that too. */
+static inline size_t cv_bands_begun(uint64_t batches)
+{
+    return cv_band_count(2 * batches);
+}
+
 cv_bands cv_bands_open(cv_arena *arena, size_t values, uint64_t most_batches);
 
 /* Fold in batch number `batch`. The batches must be of one size. */

@@ -16,14 +16,14 @@ static void add_quantities(cv_arena *arena, cv_problem *problem, size_t of, cons
 {
     const char *name = problem->quantities[of].name;
     const cv_quantity added[] = {
-        {cv_arena_format(arena, "%s_ensemble_variance", name),
+        {cv_arena_format(arena, "%s" CV_VARIANCE_SUFFIX, name),
          "1",
          "variance over realizations, with Monte Carlo noise removed",
          "between realizations",
          {NULL},
          CV_ENSEMBLE_VARIANCE,
          of},
-        {cv_arena_format(arena, "%s_ensemble_sd", name),
+        {cv_arena_format(arena, "%s" CV_DEVIATION_SUFFIX, name),
          "1",
          "standard deviation over realizations, with Monte Carlo noise removed",
          "between realizations",

@@ -14,6 +14,9 @@
 #include "core/problem.h"
 #include "core/tally.h"
 
+#define CV_VARIANCE_SUFFIX "_ensemble_variance"
+#define CV_DEVIATION_SUFFIX "_ensemble_sd"
+
 /* Measure the spread of some of a problem's scalar quantities, each the sum of one tally bin. It
  * adds bins and quantities, so call it after the family has set its own. The group size must be
  * even. A value outside the histogram counts in the bin at that end. */

@@ -46,17 +46,26 @@ static void derive_variance(cv_estimates *e, size_t quantity, double *values)
     adopt(e, quantity, values);
 }
 
-/* The root of the variance just before it. Near zero the slope of the root is held to what the
- * variance's error allows, so that the error stays finite. */
+/* Near zero the slope of the root is held to what the variance's error allows, so that the error
+ * stays finite. */
+cv_deviation cv_root_of_variance(double variance, double error, const double *variances,
+                                 size_t batches, double *values)
+{
+    const double deviation = sqrt(cv_max(0, variance)), run = cv_max(2 * deviation, sqrt(error));
+    for (size_t b = 0; b < batches; b++)
+        values[b] = deviation + (run > 0 ? (variances[b] - variance) / run : 0);
+    return (cv_deviation){deviation, run > 0 ? error / run : error};
+}
+
+/* The root of the variance just before it. */
 static void derive_deviation(cv_estimates *e, size_t quantity, double *values)
 {
     const size_t value = cv_place_of(e->statistics->problem, quantity).value;
-    const double variance = e->means[value - 1], deviation = sqrt(cv_max(0, variance));
-    const double run = cv_max(2 * deviation, sqrt(e->errors[value - 1]));
-    for (uint64_t b = 0; b < e->statistics->batches; b++)
-        values[b] = deviation + (run > 0 ? (e->batch_values[quantity - 1][b] - variance) / run : 0);
+    const cv_deviation root =
+        cv_root_of_variance(e->means[value - 1], e->errors[value - 1],
+                            e->batch_values[quantity - 1], e->statistics->batches, values);
     adopt(e, quantity, values);
-    e->means[value] = deviation;
+    e->means[value] = root.mean;
 }
 
 /* Subtract a multiple of (control - reference), whose expectation is zero. Each batch's multiple is

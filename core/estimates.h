@@ -33,6 +33,14 @@ typedef struct {
  * estimates->arena even if this fails. */
 convoy_status cv_estimate(const cv_statistics *runs, cv_estimates *estimates, convoy_error *error);
 
+typedef struct {
+    double mean, error;
+} cv_deviation;
+
+/* The root of an estimated variance. From the variance's batch values, it also gives its own. */
+cv_deviation cv_root_of_variance(double variance, double error, const double *variances,
+                                 size_t batches, double *values);
+
 /* The largest relative error among the main quantities, and that quantity's name. It is infinite
  * while one of them has not been scored. If none is main, the scored bins of sparse ones count. */
 double cv_worst_error(const cv_estimates *estimates, const char **name);

@@ -1,5 +1,6 @@
 #include "core/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -8,6 +9,8 @@
 #include <unistd.h>
 
 #include "core/error.h"
+#include "core/hash.h"
+#include "core/text.h"
 
 /* Up to the end, or to one byte past the limit. False if memory runs out. */
 static bool read_stream(FILE *file, size_t limit, cv_bytes *bytes)
@@ -46,8 +49,9 @@ convoy_status cv_read_file(const char *path, size_t limit, cv_bytes *bytes, conv
 convoy_status cv_cannot_write(const char *path, convoy_status status, convoy_error *error)
 {
     const char *advice = errno == ENOSPC || errno == EDQUOT ? "free some space"
-                         : errno == ENOENT                  ? "create the folder"
-                                                            : "check the folder";
+                         : errno == EFBIG  ? "raise the limit on file size (ulimit -f)"
+                         : errno == ENOENT ? "create the folder"
+                                           : "check the folder";
     return cv_fail(error, status, "%s: cannot write it: %s; %s, or name another output file", path,
                    strerror(errno), advice);
 }
@@ -116,12 +120,53 @@ static convoy_status find_target(const char *path, cv_file_name *target, convoy_
     return CONVOY_OK;
 }
 
+/* How the names of a file's temporaries begin. Its own name may be too long to go in. */
+static cv_word temporary_prefix(const char *path)
+{
+    const char *name = path + cv_folder_length(path);
+    cv_word prefix;
+    snprintf(prefix.text, sizeof prefix.text, ".convoy-%016llx-",
+             (unsigned long long)cv_hash(CV_EMPTY_HASH, name, strlen(name)));
+    return prefix;
+}
+
+static DIR *open_folder_of(const char *path)
+{
+    cv_file_name folder;
+    snprintf(folder.text, sizeof folder.text, "%.*s.", (int)cv_folder_length(path), path);
+    return opendir(folder.text);
+}
+
+void cv_remove_leftovers(const char *path)
+{
+    cv_file_name target;
+    DIR *folder = realpath(path, target.text) ? open_folder_of(target.text) : NULL;
+    if (!folder)
+        return;
+    const cv_word prefix = temporary_prefix(target.text);
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (strncmp(entry->d_name, prefix.text, strlen(prefix.text)) == 0)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    closedir(folder);
+}
+
+/* A new name survives a power cut only once its folder is on the disk. If that cannot be had, the
+ * earlier file survives instead. */
+static void settle_name(const char *path, cv_durability durability)
+{
+    DIR *folder = durability == CV_DURABLE ? open_folder_of(path) : NULL;
+    if (!folder)
+        return;
+    fsync(dirfd(folder));
+    closedir(folder);
+}
+
 /* Create a hidden file in the folder of `beside`. Not mkstemp: its files ignore the umask. */
 static int open_temporary(const char *beside, cv_file_name *name)
 {
     for (unsigned attempt = 0;; attempt++) {
-        snprintf(name->text, sizeof name->text, "%.*s.convoy-%ld-%u.tmp",
-                 (int)cv_folder_length(beside), beside, (long)getpid(), attempt);
+        snprintf(name->text, sizeof name->text, "%.*s%s%ld-%u.tmp", (int)cv_folder_length(beside),
+                 beside, temporary_prefix(beside).text, (long)getpid(), attempt);
         int descriptor = open(name->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor;
@@ -136,7 +181,8 @@ static void discard(const cv_file_name *name)
 }
 
 /* False, with errno set and nothing left behind, on failure. */
-static bool write_temporary(const char *beside, cv_bytes bytes, cv_file_name *name)
+static bool write_temporary(const char *beside, cv_bytes bytes, cv_durability durability,
+                            cv_file_name *name)
 {
     int descriptor = open_temporary(beside, name);
     if (descriptor < 0)
@@ -148,7 +194,9 @@ static bool write_temporary(const char *beside, cv_bytes bytes, cv_file_name *na
             break;
         written += count > 0 ? (size_t)count : 0;
     }
-    if (close(descriptor) == 0 && written == bytes.size)
+    const bool is_whole = written == bytes.size &&
+                          (durability == CV_CACHED || fsync(descriptor) == 0 || errno == EINVAL);
+    if (close(descriptor) == 0 && is_whole)
         return true;
     discard(name);
     return false;
@@ -161,22 +209,25 @@ convoy_status convoy_check_output(const char *path, convoy_error *error)
     if (status != CONVOY_OK)
         return status;
     char byte = 0; /* so that a full disk is found now */
-    if (!write_temporary(target.text, (cv_bytes){&byte, 1}, &temporary))
+    if (!write_temporary(target.text, (cv_bytes){&byte, 1}, CV_CACHED, &temporary))
         return cv_cannot_write(path, CONVOY_BAD_INPUT, error);
     discard(&temporary);
     return CONVOY_OK;
 }
 
-convoy_status cv_replace_file(const char *path, cv_bytes bytes, convoy_error *error)
+convoy_status cv_replace_file(const char *path, cv_bytes bytes, cv_durability durability,
+                              convoy_error *error)
 {
     cv_file_name target, temporary;
     convoy_status status = find_target(path, &target, error);
     if (status != CONVOY_OK)
         return status;
-    if (!write_temporary(target.text, bytes, &temporary))
+    if (!write_temporary(target.text, bytes, durability, &temporary))
         return cv_cannot_write(path, CONVOY_FAILED, error);
-    if (rename(temporary.text, target.text) == 0)
+    if (rename(temporary.text, target.text) == 0) {
+        settle_name(target.text, durability);
         return CONVOY_OK;
+    }
     discard(&temporary);
     return cv_cannot_write(path, CONVOY_FAILED, error);
 }
@@ -201,11 +252,11 @@ cv_file_name cv_numbered_name(const char *stem, unsigned number)
     return name;
 }
 
-convoy_status cv_create_numbered_file(const char *stem, cv_bytes bytes, char **path,
-                                      convoy_error *error)
+convoy_status cv_create_numbered_file(const char *stem, cv_bytes bytes, cv_durability durability,
+                                      char **path, convoy_error *error)
 {
     cv_file_name name = cv_numbered_name(stem, 1), temporary;
-    if (!write_temporary(stem, bytes, &temporary))
+    if (!write_temporary(name.text, bytes, durability, &temporary))
         return cv_cannot_write(name.text, CONVOY_FAILED, error);
     for (unsigned number = 2; !rename_unless_taken(&temporary, &name); number++) {
         if (errno != EEXIST) {
@@ -214,6 +265,7 @@ convoy_status cv_create_numbered_file(const char *stem, cv_bytes bytes, char **p
         }
         name = cv_numbered_name(stem, number);
     }
+    settle_name(name.text, durability);
     *path = strdup(name.text);
     return *path ? CONVOY_OK : cv_out_of_memory(error);
 }

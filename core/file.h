@@ -31,15 +31,24 @@ size_t cv_folder_length(const char *path);
 /* Report, from errno, that a file could not be written. Returns `status`. */
 convoy_status cv_cannot_write(const char *path, convoy_status status, convoy_error *error);
 
+typedef enum {
+    CV_CACHED, /* safe from the end of the process */
+    CV_DURABLE /* and from that of the machine, which takes some milliseconds */
+} cv_durability;
+
 /* Write under a temporary name, then rename to `path`. */
-convoy_status cv_replace_file(const char *path, cv_bytes bytes, convoy_error *error);
+convoy_status cv_replace_file(const char *path, cv_bytes bytes, cv_durability durability,
+                              convoy_error *error);
+
+/* Remove the temporary files of processes that were killed as they replaced this one. */
+void cv_remove_leftovers(const char *path);
 
 /* The name STEM.h5 for number 1, and STEM-2.h5 for number 2. */
 cv_file_name cv_numbered_name(const char *stem, unsigned number);
 
 /* As cv_replace_file, to the first such name that is not taken. Release *path with free(). */
-convoy_status cv_create_numbered_file(const char *stem, cv_bytes bytes, char **path,
-                                      convoy_error *error);
+convoy_status cv_create_numbered_file(const char *stem, cv_bytes bytes, cv_durability durability,
+                                      char **path, convoy_error *error);
 
 /* Close what open_memstream gave for `bytes`, even NULL. If memory ran out, they are left empty. */
 bool cv_close_memory_stream(FILE *stream, cv_bytes *bytes);

@@ -83,6 +83,7 @@ struct cv_problem {
     cv_arena arena; /* owns what the problem points to, but for the texts of its input */
     const char *family;
     const cv_node *input; /* as resolved */
+    const cv_data_file *data_files;
     cv_settings settings;
 
     const cv_kernel_set *kernels;

@@ -12,11 +12,15 @@ static uint64_t hash_in(uint64_t hash, double value)
     return cv_hash(hash, &bits, sizeof bits);
 }
 
-static void report_digest(const cv_estimates *e, convoy_result *result)
+void cv_report_digest(convoy_result *result)
 {
     uint64_t hash = CV_EMPTY_HASH;
-    for (size_t value = 0; value < e->statistics->values; value++)
-        hash = hash_in(hash_in(hash, e->means[value]), e->errors[value]);
+    for (size_t a = 0; a < result->arrays.count; a++) {
+        const convoy_array *means = result->arrays.items[a],
+                           *errors = cv_result_errors(result, means);
+        for (size_t i = 0; errors && i < means->size; i++)
+            hash = hash_in(hash_in(hash, cv_array_number(means, i)), cv_array_number(errors, i));
+    }
     cv_word digest;
     snprintf(digest.text, sizeof digest.text, "%016" PRIx64, hash);
     cv_result_set_text(result, "digest", digest.text);
@@ -93,6 +97,12 @@ static void report_scalar(convoy_result *result, const cv_quantity *of, const ch
                     .name = name.text, .data = &value, .units = units, .description = description});
 }
 
+double cv_figure_of_merit(double mean, double error, double seconds)
+{
+    const double relative = error / mean;
+    return 1 / (relative * relative * seconds);
+}
+
 static void report_efficiency(const cv_estimates *e, double seconds, convoy_result *result)
 {
     const cv_problem *problem = e->statistics->problem;
@@ -101,11 +111,11 @@ static void report_efficiency(const cv_estimates *e, double seconds, convoy_resu
         if (quantity->role != CV_MAIN)
             continue;
         const size_t value = cv_place_of(problem, q).value;
-        const double relative = e->errors[value] / e->means[value];
-        report_scalar(result, quantity, CV_MERIT_SUFFIX, 1 / (relative * relative * seconds), "s-1",
+        report_scalar(result, quantity, CV_MERIT_SUFFIX,
+                      cv_figure_of_merit(e->means[value], e->errors[value], seconds), "s-1",
                       "1 / (relative variance x time)");
         if (problem->control)
-            report_scalar(result, quantity, "_control_coefficient", e->control_coefficient[q], "1",
+            report_scalar(result, quantity, CV_CONTROL_SUFFIX, e->control_coefficient[q], "1",
                           "the multiple of the control variate that was subtracted");
     }
 }
@@ -113,9 +123,9 @@ static void report_efficiency(const cv_estimates *e, double seconds, convoy_resu
 void cv_report_estimates(const cv_estimates *estimates, double seconds, convoy_result *result)
 {
     const cv_problem *problem = estimates->statistics->problem;
-    report_digest(estimates, result);
     for (size_t q = 0; q < problem->quantity_count; q++)
         report_quantity(estimates, &problem->quantities[q], cv_place_of(problem, q).value, result);
+    cv_report_digest(result);
     for (size_t q = 0; estimates->widenings && q < problem->quantity_count; q++)
         report_scalar(result, &problem->quantities[q], CV_CORRELATION_SUFFIX,
                       estimates->widenings[q].factor, "1",

@@ -14,4 +14,9 @@ void cv_report_estimates(const cv_estimates *estimates, double seconds, convoy_r
 /* Warn of each watched quantity whose error estimate cannot be trusted. */
 void cv_warn_of_weak_errors(const cv_estimates *estimates, convoy_result *result);
 
+/* Set the attribute "digest", from the means and errors that a result holds. */
+void cv_report_digest(convoy_result *result);
+
+double cv_figure_of_merit(double mean, double error, double seconds);
+
 #endif

@@ -2,9 +2,12 @@
 
 #include "core/kernel.h"
 
-enum {
-    LEAST_PRECISION_BATCH = 10000
-};
+/* The key has no default in a resolved input, since few have a use for it. */
+static bool keeps_batch_size(cv_reader *reader, cv_node *root)
+{
+    return cv_node_child(root, "keep_batch_size") &&
+           cv_read_flag(reader, root, "keep_batch_size", false);
+}
 
 /* The keys that do not shape the batches. */
 static cv_settings read_common(cv_reader *reader, cv_node *root, uint64_t group_size)
@@ -21,6 +24,7 @@ static cv_settings read_common(cv_reader *reader, cv_node *root, uint64_t group_
     else if (limit)
         cv_reject(reader, limit,
                   "max_histories applies only with 'precision'; add that, or use 'histories'");
+    keeps_batch_size(reader, root); /* so that its value is checked in any run */
     return settings;
 }
 
@@ -37,8 +41,12 @@ static void plan_for_precision(cv_reader *reader, cv_node *root, uint64_t size, 
                                ? cv_read_count(reader, root, "max_histories", rule)
                                : (uint64_t)fmax(most, rule.low);
     settings->batch_size = cv_least(size, limit / (unit * CV_FIRST_PRECISION_TEST) * unit);
-    settings->longer_batches = 0;
-    settings->batches = limit / settings->batch_size;
+    if (settings->batch_size < size)
+        settings->longer_batches = 0;
+    const uint64_t extra = settings->longer_batches * unit;
+    settings->batches = limit >= settings->longer_batches * size + extra
+                            ? (limit - extra) / settings->batch_size
+                            : limit / (size + unit);
 }
 
 cv_settings cv_settings_for(cv_reader *reader, cv_node *root, uint64_t histories, uint64_t batches,
@@ -49,11 +57,15 @@ cv_settings cv_settings_for(cv_reader *reader, cv_node *root, uint64_t histories
     settings.batches = cv_least(batches, groups);
     settings.batch_size = groups / settings.batches * group_size;
     settings.longer_batches = groups % settings.batches;
-    const uint64_t size =
-        settings.batch_size > LEAST_PRECISION_BATCH ? settings.batch_size : LEAST_PRECISION_BATCH;
-    if (settings.precision > 0)
-        plan_for_precision(reader, root, (size + group_size - 1) / group_size * group_size,
-                           group_size, &settings);
+    if (settings.precision == 0)
+        return settings;
+    if (!keeps_batch_size(reader, root)) {
+        settings.longer_batches = 0;
+        if (settings.batch_size < CV_LEAST_PRECISION_BATCH)
+            settings.batch_size =
+                (CV_LEAST_PRECISION_BATCH + group_size - 1) / group_size * group_size;
+    }
+    plan_for_precision(reader, root, settings.batch_size, group_size, &settings);
     return settings;
 }
 

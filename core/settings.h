@@ -11,12 +11,14 @@
 #include "core/input/reader.h"
 
 /* For a family to list, in cv_expect_keys, after its own. */
-#define CV_SHARED_KEYS "problem title histories batches seed precision max_histories"
+#define CV_SHARED_KEYS \
+    "problem title histories batches seed precision max_histories keep_batch_size"
 
 #define CV_MAX_HISTORIES 1e15
 
 enum {
     CV_MAX_BATCHES = 1000000,
+    CV_LEAST_PRECISION_BATCH = 10000, /* histories, unless `keep_batch_size` is set */
     CV_FIRST_PRECISION_TEST = 30 /* batches; with fewer, the error estimate is itself too noisy */
 };
 

@@ -62,14 +62,27 @@ static double *grown(cv_statistics *s, const double *series)
     return larger && series ? memcpy(larger, series, s->generations * sizeof *series) : larger;
 }
 
+static void make_room(cv_statistics *s, size_t generations)
+{
+    if (generations <= s->generation_room)
+        return;
+    s->generation_room = 2 * generations + 256;
+    s->generation_k = grown(s, s->generation_k);
+    s->generation_entropy = grown(s, s->generation_entropy);
+}
+
+void cv_statistics_skip_to(cv_statistics *statistics, uint64_t batches, size_t generations)
+{
+    make_room(statistics, generations);
+    statistics->generations = generations;
+    statistics->batches = batches;
+    statistics->histories = cv_batch_start(&statistics->problem->settings, batches);
+}
+
 void cv_statistics_add_generation(cv_statistics *statistics, double k, const double *source)
 {
     cv_statistics *s = statistics;
-    if (s->generations == s->generation_room) {
-        s->generation_room = 2 * s->generation_room + 256;
-        s->generation_k = grown(s, s->generation_k);
-        s->generation_entropy = grown(s, s->generation_entropy);
-    }
+    make_room(s, s->generations + 1);
     if (s->arena.failed)
         return;
     s->generation_k[s->generations] = k;

@@ -34,6 +34,10 @@ void cv_statistics_add_batch(cv_statistics *statistics);
  * the sums of the problem's source bins. Running out of memory shows in cv_estimate. */
 void cv_statistics_add_generation(cv_statistics *statistics, double k, const double *source);
 
+/* Make new statistics count so many batches and generations, whose sums the caller then fills in.
+ * Running out of memory shows in the arena. */
+void cv_statistics_skip_to(cv_statistics *statistics, uint64_t batches, size_t generations);
+
 /* The batch means of a scalar quantity. */
 const double *cv_statistics_batches(const cv_statistics *statistics, size_t quantity);
 

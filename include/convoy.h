@@ -100,19 +100,47 @@ typedef struct {
     void *context;
     convoy_ranks *ranks; /* NULL: this process alone */
     int device;          /* which GPU, counting round them. A rank adds its place on its node */
+    double max_seconds;  /* stop once the call has taken this long; 0: never */
+
+    /* For convoy_run and convoy_resume (docs/long-runs.md). The HDF5 file that the result and its
+     * checkpoints replace; or a stem, to name a new one as convoy_result_save_new does. */
+    const char *output, *output_stem;
+    double checkpoint_seconds; /* between checkpoints; 0: three minutes */
+    bool skip_state;           /* take none, and give a smaller result that cannot be resumed */
 } convoy_options;
 
 /* Set a member from text, as the command line does: ("scheduler", "event"), ("threads", "4"),
- * and likewise "backend", "vector" and "bank_size". */
+ * and likewise "backend", "vector" and "bank_size"; ("max_time", "12h"), and ("checkpoint", "10m")
+ * or ("checkpoint", "never"). */
 convoy_status convoy_options_set(convoy_options *options, const char *name, const char *value,
                                  convoy_error *error);
 
 typedef struct convoy_result convoy_result;
 
-/* Run a problem. With CONVOY_STOPPED, *result holds the batches that finished, or is NULL if none
- * did. With any other failure it is NULL. */
+/* Run a problem. With CONVOY_STOPPED, *result holds the batches that finished; if none did, it is
+ * NULL unless there is an output file to resume from. If it was saved, its attribute "output" says
+ * where. With any other failure it is NULL, unless only the last save failed. */
 convoy_status convoy_run(const convoy_input *input, const convoy_options *options,
                          convoy_result **result, convoy_error *error);
+
+/* How far to take a resumed run, in all; its batches keep their size. Each is a number as text, and
+ * stays as it was if NULL. */
+typedef struct {
+    const char *histories; /* those that count, so not an eigenvalue run's inactive ones */
+    const char *batches, *precision, *max_histories; /* as the input's keys */
+    const char *cross_sections;                      /* the path of the data, if they have moved */
+} convoy_resume_plan;
+
+/* Go on with the run that was saved at `path`, as convoy_run would have. `plan` may be NULL. No
+ * file is written unless the options name one, which may be the same. */
+convoy_status convoy_resume(const char *path, const convoy_resume_plan *plan,
+                            const convoy_options *options, convoy_result **result,
+                            convoy_error *error);
+
+/* Combine independent runs of one problem, or join all the shards of a sweep. `names` are for
+ * messages, and may be NULL. */
+convoy_status convoy_merge(const convoy_result *const *results, const char *const *names,
+                           size_t count, convoy_result **result, convoy_error *error);
 
 /* What was built in and what this machine offers, as the attributes of a result. */
 convoy_status convoy_info(convoy_result **info, convoy_error *error);
@@ -143,6 +171,7 @@ typedef struct {
      * unfinished, or else is named as by convoy_result_save_new. With neither, nothing is written.
      */
     const char *output, *output_stem;
+    const char *shard; /* "I/N": run only every Nth point, from the Ith, for convoy_merge to join */
 } convoy_sweep_plan;
 
 /* Validate every point, and then run them. Once they are valid, *result is set whatever the status,

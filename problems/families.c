@@ -34,7 +34,7 @@ convoy_status cv_problem_build(const convoy_input *input, cv_problem *problem, c
     cv_node *root = cv_node_copy(&problem->arena, NULL, NULL, input->root);
     if (!root)
         return cv_out_of_memory(error);
-    cv_reader reader = {&problem->arena, input->name, error, CONVOY_OK};
+    cv_reader reader = {&problem->arena, input->name, error, CONVOY_OK, NULL};
     if (!cv_node_child(root, "problem"))
         reject_misspelt_problem(&reader, root);
     const cv_family *family =
@@ -42,6 +42,7 @@ convoy_status cv_problem_build(const convoy_input *input, cv_problem *problem, c
     problem->family = family->name;
     problem->input = root;
     family->read(&reader, root, problem);
+    problem->data_files = reader.data_files;
     return reader.status == CONVOY_OK && problem->arena.failed ? cv_out_of_memory(error)
                                                                : reader.status;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/deadline.h"
 #include "api/run.h"
 #include "backends/mpi/ranks.h"
 #include "core/error.h"
@@ -212,8 +213,8 @@ convoy_status convoy_compare(const convoy_input *input, const convoy_compare_pla
                              convoy_error *error)
 {
     const convoy_compare_plan usual_plan = {0};
-    const convoy_options usual_options = {0};
-    convoy_options alone = options ? *options : usual_options;
+    cv_deadline deadline;
+    convoy_options alone = *cv_deadline_start(&deadline, options);
     convoy_ranks *ranks = alone.ranks;
     alone.ranks = NULL;
     cv_ranks_reunite(ranks);

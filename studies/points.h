@@ -8,6 +8,7 @@
 
 #include "core/input/table.h"
 #include "core/input/values.h"
+#include "studies/shard.h"
 #include "studies/team.h"
 #include "studies/variant.h"
 
@@ -34,6 +35,7 @@ typedef struct {
     const convoy_sweep_plan *plan;
     cv_parameter *parameters;
     size_t parameter_count, count;
+    cv_shard shard;
     size_t zipped_length; /* of the dimension "point", or 0 */
     cv_table table;       /* of the points file; it has no rows if there is none */
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/deadline.h"
 #include "api/run.h"
 #include "backends/mpi/ranks.h"
 #include "backends/plan.h"
@@ -50,6 +51,11 @@ typedef struct {
     sweep *owner;
     double steps;
 } point_watch;
+
+static bool is_to_run(const sweep *s, size_t point)
+{
+    return !s->records[point].data && cv_shard_has(s->points.shard, point);
+}
 
 static convoy_result *report(const sweep *s, const cv_bytes *records)
 {
@@ -163,7 +169,7 @@ static bool run_dealt_point(void *context, size_t turn)
 static void choose_runners(sweep *s)
 {
     for (size_t point = 0; point < s->points.count; point++) {
-        s->all_steps += s->records[point].data ? 0 : s->points.steps[point];
+        s->all_steps += is_to_run(s, point) ? s->points.steps[point] : 0;
         s->resumed += s->records[point].data != NULL;
     }
     const double ranks = cv_rank_count(s->ranks), share = steps_to_share * s->threads;
@@ -175,7 +181,7 @@ static void choose_runners(sweep *s)
             : fmin(fmax(rank_steps / s->threads, share), steps_to_fill * s->threads);
     for (size_t point = 0; point < s->points.count; point++) {
         const double steps = s->points.steps[point];
-        s->runners[point] = s->records[point].data                          ? CV_FOR_NOBODY
+        s->runners[point] = !is_to_run(s, point)                            ? CV_FOR_NOBODY
                             : steps > for_all                               ? CV_FOR_ALL_RANKS
                             : steps > for_rank || s->points.is_bulky[point] ? CV_FOR_ONE_RANK
                                                                             : CV_FOR_ONE_THREAD;
@@ -211,7 +217,7 @@ static convoy_status run_points(sweep *s, convoy_error *error)
 
 static convoy_status outcome(const sweep *s, const convoy_result *result, convoy_error *error)
 {
-    const size_t all = s->points.count;
+    const size_t all = s->points.count - cv_count_points(result, "elsewhere", &(size_t){0});
     size_t first = 0, count = cv_count_points(result, "pending", &first);
     if (s->status != CONVOY_OK)
         return cv_fail(error, s->status, "%s", s->error.message);
@@ -258,8 +264,9 @@ static convoy_status prepare(sweep *s, const convoy_input *input, const convoy_s
     convoy_status status = cv_points_read(input, plan, &s->points, error);
     if (status == CONVOY_OK)
         status = cv_points_validate(&s->points, &s->team, s->threads, error);
+    const uint64_t fingerprint = cv_shard_fingerprint(s->points.shard, s->points.fingerprint);
     if (status == CONVOY_OK)
-        status = cv_ranks_compare(s->ranks, s->points.fingerprint, error);
+        status = cv_ranks_compare(s->ranks, fingerprint, error);
     if (status != CONVOY_OK)
         return status;
     s->records = cv_arena_array(&s->points.arena, s->points.count, sizeof *s->records);
@@ -267,7 +274,7 @@ static convoy_status prepare(sweep *s, const convoy_input *input, const convoy_s
     if (s->points.arena.failed)
         return cv_out_of_memory(error);
     if (cv_rank(s->ranks) == 0)
-        status = cv_journal_open(plan, s->points.fingerprint, &s->journal, error);
+        status = cv_journal_open(plan, fingerprint, &s->journal, error);
     if (status == CONVOY_OK)
         status = cv_journal_replay(&s->journal, s->records, s->points.count, error);
     return cv_ranks_meet(s->ranks, CV_TO_START_SWEEP, status, error);
@@ -278,8 +285,8 @@ convoy_status convoy_sweep(const convoy_input *input, const convoy_sweep_plan *p
                            convoy_error *error)
 {
     *result = NULL;
-    const convoy_options defaults = {0};
-    options = options ? options : &defaults;
+    cv_deadline deadline;
+    options = cv_deadline_start(&deadline, options);
     cv_ranks_reunite(options->ranks);
     sweep s = {.team = cv_team_open(options),
                .ranks = options->ranks,

@@ -115,35 +115,56 @@ size_t cv_count_points(const convoy_result *sweep, const char *status, size_t *f
     return found;
 }
 
-static void summarise_warnings(convoy_result *sweep, const cv_points *points)
+size_t cv_first_warned_point(const convoy_result *sweep)
 {
-    size_t count, found = 0, first = 0;
+    size_t count;
     const char **warnings = point_texts(sweep, "point_warnings", &count);
     for (size_t i = 0; i < count; i++)
-        if (warnings[i][0] && found++ == 0)
-            first = i;
+        if (warnings[i][0])
+            return i;
+    return 0;
+}
+
+static void summarise_warnings(convoy_result *sweep, const char *warned)
+{
+    size_t count, found = 0;
+    const char **warnings = point_texts(sweep, "point_warnings", &count);
+    for (size_t i = 0; i < count; i++)
+        found += warnings[i][0] != '\0';
     if (found)
         cv_result_set_text(
             sweep, "warnings",
             cv_arena_format(&sweep->arena,
                             "%zu of %zu points have warnings, in point_warnings; at %s: %s", found,
-                            count, cv_point_label(points, first).text, warnings[first]));
+                            count, warned, warnings[cv_first_warned_point(sweep)]));
 }
 
-static void summarise(convoy_result *sweep, const cv_points *points)
+void cv_summarise_sweep(convoy_result *sweep, cv_shard shard, const char *warned)
 {
     size_t count, first;
     const char **statuses = point_texts(sweep, "point_status", &count);
     for (size_t i = 0; i < count; i++)
-        statuses[i] = statuses[i][0] ? statuses[i] : "pending";
+        statuses[i] = statuses[i][0]           ? statuses[i]
+                      : cv_shard_has(shard, i) ? "pending"
+                                               : "elsewhere";
     const size_t complete = cv_count_points(sweep, "complete", &first);
-    cv_result_set_text(sweep, "status", complete == count ? "complete" : "partial");
+    const size_t own = count - cv_count_points(sweep, "elsewhere", &first);
+    cv_result_set_text(sweep, "status", complete == own ? "complete" : "partial");
     cv_result_set_integer(sweep, "points", (int64_t)count);
     cv_result_set_integer(sweep, "complete_points", (int64_t)complete);
     cv_result_set_integer(sweep, "failed_points",
                           (int64_t)cv_count_points(sweep, "failed", &first));
+    summarise_warnings(sweep, warned);
+}
+
+static void summarise(convoy_result *sweep, const cv_points *points, const cv_bytes *records)
+{
+    const cv_phrase warned = cv_point_label(points, cv_first_warned_point(sweep));
+    cv_summarise_sweep(sweep, points->shard, warned.text);
     cv_result_set_integer(sweep, "independent_seeds", points->seeds != NULL);
-    summarise_warnings(sweep, points);
+    if (points->shard.count)
+        cv_shard_keep(points->shard, points->fingerprint, records, points->count, warned.text,
+                      sweep);
 }
 
 static void stack_points(convoy_result *sweep, const cv_points *points, const cv_bytes *records,
@@ -178,7 +199,7 @@ convoy_result *cv_sweep_report(const cv_points *points, const cv_bytes *records)
     }
     cv_variant_close(&first);
     if (!built->arena.failed)
-        summarise(built, points);
+        summarise(built, points, records);
     cv_result_finish(built, &sweep, NULL);
     return sweep;
 }

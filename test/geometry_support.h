@@ -25,7 +25,7 @@ static inline void *room(model *m, size_t count, size_t size)
 static inline model *new_model(size_t most)
 {
     model *m = calloc(1, sizeof *m);
-    m->reader = (cv_reader){&m->arena, "model.xml", &m->error, CONVOY_OK};
+    m->reader = (cv_reader){&m->arena, "model.xml", &m->error, CONVOY_OK, NULL};
     m->csg.surfaces = room(m, most, sizeof(cv_surface));
     m->csg.cells = room(m, most, sizeof(cv_cell));
     m->csg.universes = room(m, most, sizeof(cv_universe));

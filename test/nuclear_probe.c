@@ -73,7 +73,7 @@ static convoy_status probe_model(convoy_input *input, bool is_biased, convoy_err
     cv_description description;
     probe p = {.is_biased = is_biased};
     cv_problem problem = {.model = &p.data};
-    cv_reader reader = {&problem.arena, input->name, error, CONVOY_OK};
+    cv_reader reader = {&problem.arena, input->name, error, CONVOY_OK, NULL};
     p.plan = (cv_nuclear_plan){.reader = &reader, .description = &description};
     cv_description_read(&reader, input->root, &description);
     for (size_t t = 0; cv_is_reading(&reader) && t < description.tally_count; t++)

@@ -31,7 +31,7 @@ static model read_model(const char *geometry, const char *settings, const char *
     if (convoy_input_parse(xml, NULL, &m.input, &error) != CONVOY_OK)
         fail_msg("%s", error.message);
     cv_arena_free(&scratch);
-    cv_reader reader = {&m.input->arena, m.input->name, &error, CONVOY_OK};
+    cv_reader reader = {&m.input->arena, m.input->name, &error, CONVOY_OK, NULL};
     cv_description_read(&reader, m.input->root, &m.description);
     if (reader.status != CONVOY_OK)
         fail_msg("%s", error.message);

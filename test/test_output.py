@@ -128,10 +128,12 @@ def test_a_symbolic_link_is_written_through(output):
 
 def test_a_damaged_file_gets_one_line(output, monkeypatch):
     monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # HDF5 itself leaks on such a file
-    image = bytearray(Path("out.h5").read_bytes())
-    image[image.rindex(b"OHDR") + 8] ^= 0xFF
-    Path("out.h5").write_bytes(image)
-    assert "is damaged" in refusal("show", "out.h5")
+    convoy(*SMALL, "--checkpoint", "never", "-o", "bare.h5")
+    for command, path in ("show", Path("bare.h5")), ("resume", Path("out.h5")):
+        image = bytearray(path.read_bytes())
+        image[image.rindex(b"OHDR") + 8] ^= 0xFF
+        path.write_bytes(image)
+        assert "is damaged" in refusal(command, path)
 
 
 def test_so_is_a_chain_of_links_to_no_file_yet():

@@ -62,6 +62,7 @@ cv_hdf5 cv_hdf5_open(cv_reader *reader, const cv_node *blame, const char *file_n
                   "%s is not an HDF5 file, or it is cut short, or another program has it open for "
                   "writing",
                   file_name);
+    cv_note_data_file(reader, file_name);
     return root;
 }
 

@@ -135,7 +135,7 @@ static void place_section(cv_reader *reader, cv_node *root, cv_node *section, in
 static convoy_status assemble(convoy_input *input, cv_node *const sections[SECTION_COUNT],
                               convoy_error *error)
 {
-    cv_reader reader = {&input->arena, input->name, error, CONVOY_OK};
+    cv_reader reader = {&input->arena, input->name, error, CONVOY_OK, NULL};
     cv_node *root = cv_node_add(&input->arena, NULL, CV_MAPPING, NULL, sections[SETTINGS]->line);
     cv_node *problem = root ? cv_node_add(&input->arena, root, CV_SCALAR, "problem", 1) : NULL;
     if (!problem)
@@ -152,7 +152,7 @@ static convoy_status assemble(convoy_input *input, cv_node *const sections[SECTI
 static convoy_status read_whole_model(convoy_input *input, cv_node *model, convoy_error *error)
 {
     input->name = model->file;
-    cv_reader reader = {&input->arena, input->name, error, CONVOY_OK};
+    cv_reader reader = {&input->arena, input->name, error, CONVOY_OK, NULL};
     if (!cv_same_name(model->key, "model"))
         cv_reject(&reader, model,
                   "the root element is <%.60s>; give a <model>, or a folder that has geometry.xml, "

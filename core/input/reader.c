@@ -250,6 +250,15 @@ const char *cv_read_path(cv_reader *reader, cv_node *mapping, const char *key, c
     return path;
 }
 
+void cv_note_data_file(cv_reader *reader, const char *path)
+{
+    cv_data_file *file = cv_reader_array(reader, 1, sizeof *file);
+    if (!file)
+        return;
+    *file = (cv_data_file){cv_arena_text(reader->arena, path), reader->data_files};
+    reader->data_files = file;
+}
+
 cv_node *cv_read_list(cv_reader *reader, cv_node *mapping, const char *key, size_t least,
                       size_t most, const char *meaning)
 {

@@ -13,11 +13,19 @@
 
 #include "core/input/tree.h"
 
+/* A file that a problem was built from, other than its input. */
+typedef struct cv_data_file cv_data_file;
+struct cv_data_file {
+    const char *path;
+    const cv_data_file *next; /* the one read before it */
+};
+
 typedef struct {
     cv_arena *arena; /* owns the tree */
     const char *name;
     convoy_error *error;
     convoy_status status;
+    const cv_data_file *data_files;
 } cv_reader;
 
 /* As a default, this means that there is none. */
@@ -73,6 +81,9 @@ cv_node *cv_read_list(cv_reader *reader, cv_node *mapping, const char *key, size
 /* A required path, made absolute: a relative one starts from the input's folder. NULL on failure.
  */
 const char *cv_read_path(cv_reader *reader, cv_node *mapping, const char *key, const char *meaning);
+
+/* Call it for each data file that is read, so that a run is not resumed after the file changes. */
+void cv_note_data_file(cv_reader *reader, const char *path);
 
 /* Lists that are either one text, with blanks between the entries, or a list of scalars. They need
  * `least` to `most` entries, and with a `least` of 0 may be absent. An absent list is all zeros, as

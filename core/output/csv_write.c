@@ -99,7 +99,7 @@ convoy_status convoy_result_save_csv(const convoy_result *result, const char *pa
     if (stream)
         print_rows(stream, &frame, columns, list_columns(result, &frame, columns));
     const convoy_status status = cv_close_memory_stream(stream, &bytes)
-                                     ? cv_replace_file(path, bytes, error)
+                                     ? cv_replace_file(path, bytes, CV_CACHED, error)
                                      : cv_out_of_memory(error);
     free(bytes.data);
     free(columns);

@@ -7,6 +7,11 @@
 
 #include "core/output/result.h"
 
+#define CV_STATE_GROUP "state"
+
+/* An attribute of that group: how many arrays and attributes Convoy put at the root. */
+#define CV_ROOT_ENTRIES "root_entries"
+
 /* X(member of convoy_array, name of its attribute in the file). The names are CF's, where it has
  * one, so that xarray labels its plots. */
 #define CV_ARRAY_LABELS(X)            \

@@ -9,6 +9,7 @@
 
 #include "core/error.h"
 #include "core/output/hdf5_common.h"
+#include "core/output/storage.h"
 #include "core/text.h"
 
 static bool classify(hid_t type, convoy_type *kind)
@@ -55,7 +56,7 @@ static herr_t load_attribute(hid_t file, const char *name, const H5A_info_t *inf
     (void)info;
     convoy_result *result = context;
     scalar value;
-    if (!read_attribute(file, name, &result->arena, &value))
+    if (strcmp(name, CV_ROOT_ENTRIES) == 0 || !read_attribute(file, name, &result->arena, &value))
         return 0;
     if (value.type == CONVOY_STRING)
         cv_result_set_text(result, name, value.as.text);
@@ -133,7 +134,42 @@ static herr_t load_array(hid_t file, const char *name, const H5L_info_t *link, v
     return ok ? 0 : -1;
 }
 
-static convoy_status load(const char *path, convoy_result *result, convoy_error *error)
+static herr_t count_attribute(hid_t owner, const char *name, const H5A_info_t *info, void *context)
+{
+    (void)owner, (void)info;
+    *(int64_t *)context += name[0] != '_'; /* netCDF adds some of its own */
+    return 0;
+}
+
+/* False if it cannot be read. A user's own group of that name has no count of entries. */
+static bool load_state(hid_t root, convoy_result *result)
+{
+    if (H5Aexists_by_name(root, CV_STATE_GROUP, CV_ROOT_ENTRIES, H5P_DEFAULT) <= 0)
+        return true;
+    const hid_t group = H5Gopen2(root, CV_STATE_GROUP, H5P_DEFAULT);
+    convoy_result *state = result->state = cv_result_new(NULL);
+    H5G_info_t links = {0};
+    scalar written = {0};
+    int64_t attributes = 0;
+    const bool ok =
+        state && read_attribute(group, CV_ROOT_ENTRIES, &state->arena, &written) &&
+        H5Aiterate2(group, H5_INDEX_NAME, H5_ITER_INC, NULL, load_attribute, state) >= 0 &&
+        H5Literate(group, H5_INDEX_NAME, H5_ITER_INC, NULL, load_array, state) >= 0 &&
+        H5Aiterate2(root, H5_INDEX_NAME, H5_ITER_INC, NULL, count_attribute, &attributes) >= 0 &&
+        H5Gget_info(root, &links) >= 0 && !state->arena.failed;
+    result->is_annotated = (int64_t)links.nlinks - 1 + attributes > written.as.integer;
+    H5Gclose(group);
+    return ok;
+}
+
+static bool is_run(const convoy_result *result)
+{
+    const char *kind = convoy_result_text(result, "kind");
+    return kind && strcmp(kind, "run") == 0;
+}
+
+static convoy_status load(const char *path, bool wants_state, convoy_result *result,
+                          convoy_error *error)
 {
     const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (file < 0)
@@ -158,7 +194,8 @@ static convoy_status load(const char *path, convoy_result *result, convoy_error 
             cv_fail(error, CONVOY_BAD_INPUT,
                     "%s: its format is version %g, and this Convoy reads up to %d; upgrade Convoy",
                     path, version, CV_FORMAT_VERSION);
-    else if (!whole || H5Literate(root, order, H5_ITER_INC, NULL, load_array, result) < 0)
+    else if (!whole || H5Literate(root, order, H5_ITER_INC, NULL, load_array, result) < 0 ||
+             ((wants_state || !is_run(result)) && !load_state(root, result)))
         status =
             cv_fail(error, CONVOY_BAD_INPUT, "%s: the file is damaged, or too large to load", path);
     H5Gclose(root);
@@ -166,7 +203,8 @@ static convoy_status load(const char *path, convoy_result *result, convoy_error 
     return status;
 }
 
-convoy_status convoy_result_load(const char *path, convoy_result **result, convoy_error *error)
+static convoy_status load_quietly(const char *path, bool wants_state, convoy_result **result,
+                                  convoy_error *error)
 {
     *result = NULL;
     if (access(path, R_OK) != 0)
@@ -178,11 +216,22 @@ convoy_status convoy_result_load(const char *path, convoy_result **result, convo
     convoy_status status = CONVOY_OK;
     H5E_BEGIN_TRY
     {
-        status = load(path, loaded, error);
+        status = load(path, wants_state, loaded, error);
     }
     H5E_END_TRY;
     if (status == CONVOY_OK)
         return cv_result_finish(loaded, result, error);
     convoy_result_free(loaded);
     return status;
+}
+
+convoy_status convoy_result_load(const char *path, convoy_result **result, convoy_error *error)
+{
+    return load_quietly(path, true, result, error);
+}
+
+convoy_status cv_result_load_without_state(const char *path, convoy_result **result,
+                                           convoy_error *error)
+{
+    return load_quietly(path, false, result, error);
 }

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "core/output/hdf5_image.h"
+#include "core/output/storage.h"
 
 static bool write_attribute(hid_t owner, const char *name, convoy_type kind, const void *value)
 {
@@ -65,24 +66,54 @@ static bool write_contents(hid_t file, const convoy_result *result)
     return ok;
 }
 
-convoy_status convoy_result_save(const convoy_result *result, const char *path, convoy_error *error)
+static bool write_file(hid_t file, const convoy_result *result)
+{
+    bool ok = write_contents(file, result);
+    if (!ok || !result->state)
+        return ok;
+    const hid_t creation = H5Pcreate(H5P_GROUP_CREATE);
+    ok = H5Pset_link_creation_order(creation, CV_CREATION_ORDER) >= 0 &&
+         H5Pset_attr_creation_order(creation, CV_CREATION_ORDER) >= 0 &&
+         H5Pset_obj_track_times(creation, false) >= 0;
+    const hid_t group = H5Gcreate2(file, CV_STATE_GROUP, H5P_DEFAULT, creation, H5P_DEFAULT);
+    const int64_t entries = (int64_t)(result->arrays.count + result->attributes.count);
+    ok = ok && write_contents(group, result->state) &&
+         write_attribute(group, CV_ROOT_ENTRIES, CONVOY_INTEGER, &entries);
+    H5Gclose(group);
+    H5Pclose(creation);
+    return ok;
+}
+
+convoy_status cv_result_save(const convoy_result *result, const char *path,
+                             cv_durability durability, convoy_error *error)
 {
     cv_bytes image;
-    convoy_status status = cv_hdf5_image(write_contents, result, &image, error);
+    convoy_status status = cv_hdf5_image(write_file, result, &image, error);
     if (status == CONVOY_OK)
-        status = cv_replace_file(path, image, error);
+        status = cv_replace_file(path, image, durability, error);
     free(image.data);
     return status;
+}
+
+convoy_status cv_result_save_new(const convoy_result *result, const char *stem,
+                                 cv_durability durability, char **path, convoy_error *error)
+{
+    *path = NULL;
+    cv_bytes image;
+    convoy_status status = cv_hdf5_image(write_file, result, &image, error);
+    if (status == CONVOY_OK)
+        status = cv_create_numbered_file(stem, image, durability, path, error);
+    free(image.data);
+    return status;
+}
+
+convoy_status convoy_result_save(const convoy_result *result, const char *path, convoy_error *error)
+{
+    return cv_result_save(result, path, CV_CACHED, error);
 }
 
 convoy_status convoy_result_save_new(const convoy_result *result, const char *stem, char **path,
                                      convoy_error *error)
 {
-    *path = NULL;
-    cv_bytes image;
-    convoy_status status = cv_hdf5_image(write_contents, result, &image, error);
-    if (status == CONVOY_OK)
-        status = cv_create_numbered_file(stem, image, path, error);
-    free(image.data);
-    return status;
+    return cv_result_save_new(result, stem, CV_CACHED, path, error);
 }

@@ -83,11 +83,17 @@ static void print_heading(const convoy_result *result, FILE *stream)
 {
 #define VALUE(name) cv_result_value(result, name).text
     cv_print_title(result, stream);
-    fprintf(stream, "%s: %s histories in %s batches, seed %s%s\n", VALUE("problem"),
-            VALUE("histories"), VALUE("batches"), VALUE("seed"),
+    const bool is_merged = convoy_result_find(result, "merged_runs");
+    fprintf(stream, "%s: %s histories in %s batches, %s %s%s%s\n", VALUE("problem"),
+            VALUE("histories"), VALUE("batches"), is_merged ? "merged from" : "seed",
+            VALUE(is_merged ? "merged_runs" : "seed"), is_merged ? " runs" : "",
             strcmp(VALUE("status"), "partial") == 0 ? " (partial: stopped early)" : "");
-    fprintf(stream, "%s scheduler on %s (%s, %s): %.3g s, %.3g histories/s\n", VALUE("scheduler"),
-            VALUE("backend"), VALUE("device"), cv_threads_and_ranks(result).text,
+    if (is_merged)
+        fputs("all together", stream);
+    else
+        fprintf(stream, "%s scheduler on %s (%s, %s)", VALUE("scheduler"), VALUE("backend"),
+                VALUE("device"), cv_threads_and_ranks(result).text);
+    fprintf(stream, ": %.3g s, %.3g histories/s\n",
             convoy_result_number(result, "transport_seconds"),
             convoy_result_number(result, "histories_per_second"));
     if (convoy_result_text(result, "search"))
@@ -196,6 +202,10 @@ static void print_results(const convoy_result *result, FILE *stream)
 void cv_print_run(const convoy_result *result, FILE *stream)
 {
     print_heading(result, stream);
+    if (convoy_result_number(result, "batches") == 0) {
+        fputs("No batch has finished yet, so there are no results.\n", stream);
+        return;
+    }
     (convoy_result_text(result, "run_mode") ? cv_print_neutronics : print_results)(result, stream);
     print_stages(result, stream);
 }

@@ -71,6 +71,9 @@ void cv_print_sweep(const convoy_result *result, FILE *stream)
             cv_result_value(result, "complete_points").text, t.frame.size,
             convoy_result_number(result, "independent_seeds") == 1 ? "independent" : "shared",
             convoy_result_number(result, "wall_seconds"), cv_threads_and_ranks(result).text);
+    if (convoy_result_text(result, "shard"))
+        fprintf(stream, "this is shard %s; 'convoy merge' joins it with the others\n",
+                cv_result_value(result, "shard").text);
     if (convoy_result_number(result, "resumed_points") > 0)
         fprintf(stream, "%s of them came from the journal of an earlier attempt\n",
                 cv_result_value(result, "resumed_points").text);

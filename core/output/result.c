@@ -31,8 +31,10 @@ convoy_status cv_result_finish(convoy_result *built, convoy_result **result, con
 
 void convoy_result_free(convoy_result *result)
 {
-    if (result)
-        cv_arena_free(&result->arena);
+    if (!result)
+        return;
+    convoy_result_free(result->state);
+    cv_arena_free(&result->arena);
     free(result);
 }
 

@@ -20,6 +20,7 @@ enum {
 #define CV_STDERR_SUFFIX "_stderr"
 #define CV_BATCHES_SUFFIX "_batches"
 #define CV_CORRELATION_SUFFIX "_correlation_factor"
+#define CV_CONTROL_SUFFIX "_control_coefficient"
 #define CV_MERIT_SUFFIX "_figure_of_merit"
 
 typedef struct {
@@ -31,6 +32,8 @@ typedef struct {
 struct convoy_result {
     cv_arena arena;
     cv_array_list arrays, attributes;
+    convoy_result *state; /* for going on from it (checkpoint/archive.h), or NULL; freed with it */
+    bool is_annotated; /* it has a state, and its file had things that Convoy did not put there */
 };
 
 /* A result with no arrays, whose attributes give the format, the program's version and its `kind`.

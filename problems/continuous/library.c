@@ -42,6 +42,7 @@ static cv_node *parse_list(cv_library *library)
     free(bytes.data);
     if (status != CONVOY_OK)
         cv_reject(reader, library->builder->blame, "%s", problem.message);
+    cv_note_data_file(reader, library->path);
     return status == CONVOY_OK ? root : NULL;
 }
 

@@ -272,7 +272,7 @@ convoy_status convoy_result_save_statepoint(const convoy_result *result, const c
     cv_bytes image;
     convoy_status status = make_image(result, &image, error);
     if (status == CONVOY_OK)
-        status = cv_replace_file(path, image, error);
+        status = cv_replace_file(path, image, CV_CACHED, error);
     free(image.data);
     return status;
 }
@@ -286,7 +286,7 @@ convoy_status convoy_result_save_new_statepoint(const convoy_result *result, cha
     cv_bytes image;
     convoy_status status = make_image(result, &image, error);
     if (status == CONVOY_OK)
-        status = cv_create_numbered_file(stem.text, image, path, error);
+        status = cv_create_numbered_file(stem.text, image, CV_CACHED, path, error);
     free(image.data);
     return status;
 }

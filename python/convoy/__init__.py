@@ -7,7 +7,7 @@ This package is a thin view of libconvoy, which does all the reading, transport 
 """
 
 from . import _library
-from .commands import check, compare, geometry, info, load, run, sweep
+from .commands import check, compare, geometry, info, load, merge, resume, run, sweep
 from .dataset import Dataset
 from .errors import ConvoyError, ConvoyWarning, InputError, StoppedError
 from .quantity import Difference, Quantity, difference
@@ -30,6 +30,8 @@ __all__ = [
     "geometry",
     "info",
     "load",
+    "merge",
+    "resume",
     "run",
     "sweep",
 ]

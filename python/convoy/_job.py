@@ -51,7 +51,9 @@ def perform(
     notes = result.attrs.get("warnings", "").splitlines() if result else []
     if result and (isinstance(failure, StoppedError) or lost_only_points(result, output)):
         notes, failure = [*notes, str(failure)], None
-    if result and output is not None and result.attrs["kind"] != "sweep":  # which saves itself
+    if (
+        result and output is not None and result.attrs["kind"] == "compare"
+    ):  # others save themselves
         try:
             result.save(output)
         except ConvoyError as error:

@@ -51,6 +51,21 @@ class Options(Structure):
         ("context", c_void_p),
         ("ranks", c_void_p),
         ("device", c_int),
+        ("max_seconds", c_double),
+        ("output", c_char_p),
+        ("output_stem", c_char_p),
+        ("checkpoint_seconds", c_double),
+        ("skip_state", c_bool),
+    )
+
+
+class ResumePlan(Structure):
+    _fields_ = (
+        ("histories", c_char_p),
+        ("batches", c_char_p),
+        ("precision", c_char_p),
+        ("max_histories", c_char_p),
+        ("cross_sections", c_char_p),
     )
 
 
@@ -72,6 +87,7 @@ class SweepPlan(Structure):
         ("independent_seeds", c_bool),
         ("output", c_char_p),
         ("output_stem", c_char_p),
+        ("shard", c_char_p),
     )
 
 
@@ -124,6 +140,8 @@ FALLIBLE: dict[str, list[Any]] = {
     "convoy_check": [c_void_p, Out],
     "convoy_options_set": [POINTER(Options), c_char_p, c_char_p],
     "convoy_run": [c_void_p, POINTER(Options), Out],
+    "convoy_resume": [c_char_p, POINTER(ResumePlan), POINTER(Options), Out],
+    "convoy_merge": [Out, POINTER(c_char_p), c_size_t, Out],
     "convoy_sweep": [c_void_p, POINTER(SweepPlan), POINTER(Options), Out],
     "convoy_compare": [c_void_p, POINTER(ComparePlan), POINTER(Options), Out],
     "convoy_slice": [c_void_p, POINTER(SlicePlan), Out],

@@ -115,6 +115,13 @@ def read(path: PathLike) -> NativeResult:
     return NativeResult(handle)
 
 
+def merged(parts: list[NativeResult], names: list[bytes | None]) -> NativeResult:
+    handle, count = c_void_p(), len(parts)
+    handles = (c_void_p * count)(*(part.handle for part in parts))
+    call(library.convoy_merge, handles, (c_char_p * count)(*names), count, byref(handle))
+    return NativeResult(handle)
+
+
 def read_bytes(image: bytes) -> NativeResult:
     with tempfile.NamedTemporaryFile() as file:
         file.write(image)

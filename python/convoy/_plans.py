@@ -7,7 +7,16 @@ from ctypes import c_char_p, c_double
 from typing import Any
 
 from ._input import as_yaml, plain
-from ._library import ComparePlan, Parameter, PathLike, SlicePlan, SweepPlan, encode, encode_path
+from ._library import (
+    ComparePlan,
+    Parameter,
+    PathLike,
+    ResumePlan,
+    SlicePlan,
+    SweepPlan,
+    encode,
+    encode_path,
+)
 from .errors import InputError
 
 
@@ -47,6 +56,7 @@ def sweep_plan(
     points: Any,
     independent_seeds: bool,
     output: PathLike | None,
+    shard: str | tuple[int, int] | None,
 ) -> SweepPlan:
     if not isinstance(vary, Mapping):
         raise TypeError("vary is a dict from dotted path to values, as in {'thickness': [1, 10]}")
@@ -60,6 +70,14 @@ def sweep_plan(
         points_file=encode_path(points) if is_file else None,
         independent_seeds=independent_seeds,
         output=None if output is None else encode_path(output),
+        shard=None if shard is None else encode("/".join(map(str, listed(shard)))),
+    )
+
+
+def resume_plan(cross_sections: PathLike | None, **numbers: float | None) -> ResumePlan:
+    return ResumePlan(
+        cross_sections=None if cross_sections is None else encode_path(cross_sections),
+        **{name: encode(str(plain(n))) for name, n in numbers.items() if n is not None},
     )
 
 

@@ -1,0 +1,44 @@
+"""Stopping, resuming and merging from Python."""
+
+import pickle
+
+import pytest
+from python_support import convoy, small_run, small_sweep
+from support import CASE_1A
+
+pytestmark = pytest.mark.filterwarnings("ignore::convoy.ConvoyWarning")
+
+
+def test_a_stopped_run_is_resumed():
+    keys = {"histories": 5e6, "threads": 1}
+    with pytest.warns(convoy.ConvoyWarning, match="stopped after"):
+        part = convoy.run(CASE_1A, **keys, max_time=0.001, checkpoint="1h", output="out.h5")
+    assert part.status == "partial" and part.output == "out.h5"
+    whole = convoy.resume("out.h5", threads=2, scheduler="event")
+    assert whole.digest == convoy.load("out.h5").digest == convoy.run(CASE_1A, **keys).digest
+
+
+def test_a_result_keeps_its_state_until_it_is_saved():
+    pickle.loads(pickle.dumps(small_run())).save("short.h5")
+    longer = convoy.resume("short.h5", histories=3e3, output="longer.h5")
+    assert longer.digest == small_run(histories=3000, batches=150).digest
+    assert convoy.load("short.h5").histories == 2000
+    with pytest.raises(convoy.InputError, match="total for the whole run"):
+        convoy.resume("short.h5", batches=5)
+
+
+def test_results_and_files_merge_alike():
+    runs = [small_run(seed=seed, output=f"{seed}.h5") for seed in (1, 2, 3)]
+    merged = convoy.merge(runs, output="all.h5")
+    assert merged.histories == 6000 and merged.reflection.stderr < runs[0].reflection.stderr
+    assert merged.digest == convoy.merge("3.h5", runs[:2]).digest == convoy.load("all.h5").digest
+    with pytest.raises(convoy.InputError, match=r"result 1 and 1\.h5 share the seed"):
+        convoy.merge(runs[0], "1.h5")
+    with pytest.raises(convoy.InputError, match="nothing to merge"):
+        convoy.merge([])
+
+
+def test_shards():
+    vary = {"thickness": [1, 2, 3]}
+    joined = convoy.merge(small_sweep(vary, shard="1/2"), small_sweep(vary, shard=(2, 2)))
+    assert list(joined.point_digest) == list(small_sweep(vary).point_digest)
