@@ -1,5 +1,6 @@
 """A continuous-energy model has one digest, or else is refused with the cause."""
 
+import itertools
 import os
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from neutronics_support import box, discrete, region
 from openmc_results import read_statepoint
 from support import refusal, run
 from test_identical import fingerprint
+from test_lookup import SEARCHES
 from test_neutronics_identical import ways_to_run
 
 
@@ -65,11 +67,12 @@ MODELS = {"eigenvalue": lambda: reactor(inactive=1), "chains": reactor, "windows
 def test_every_way_of_running(name):
     folder = MODELS[name]().write()
     expected = fingerprint(run(folder))
-    for options in ways_to_run():
-        assert fingerprint(run(folder, *options)) == expected, options
+    for options, search in zip(ways_to_run(), itertools.cycle([*SEARCHES, "hash"])):
+        other = run(folder, *options, "--set", f"search={search}")
+        assert fingerprint(other) == expected, (options, search)
     assert fingerprint(run(folder, "--seed", 2))[0] != expected[0]
-    if other := os.environ.get("CONVOY_OTHER_BUILD"):
-        assert fingerprint(run(folder, program=Path(other) / "convoy")) == expected
+    if build := os.environ.get("CONVOY_OTHER_BUILD"):
+        assert fingerprint(run(folder, program=Path(build) / "convoy")) == expected
 
 
 def test_a_statepoint_holds_the_tallies():
