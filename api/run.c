@@ -12,6 +12,7 @@
 #include "core/checkpoint/position.h"
 #include "core/error.h"
 #include "core/generations.h"
+#include "core/hash.h"
 #include "core/output/result.h"
 #include "core/report.h"
 #include "problems/families.h"
@@ -177,7 +178,11 @@ static convoy_status note_data(run *r, const char *name, convoy_error *error)
             return cv_fail(error, CONVOY_BAD_INPUT,
                            "%s: this is data that the run reads; name another output file",
                            r->outlet.path.text);
-    const convoy_status status = cv_list_data_files(r->problem->data_files, &r->data_files, error);
+    convoy_status status = cv_list_data_files(r->problem->data_files, &r->data_files, error);
+    const char *list = r->data_files ? r->data_files : "";
+    if (status == CONVOY_OK) /* nodes may have copies of their own */
+        status = cv_ranks_compare(r->options->ranks, CV_TO_COMPARE_DATA,
+                                  cv_hash(CV_EMPTY_HASH, list, strlen(list)), error);
     if (status != CONVOY_OK || !r->continuity.earlier)
         return status;
     const cv_phrase changed = cv_changed_data_file(
@@ -213,8 +218,8 @@ convoy_status cv_run_and_keep(const cv_problem *problem, const convoy_options *o
         earlier,
         {r.keeps_state ? cv_next_checkpoint(&r.outlet, 0) : INFINITY, take_checkpoint, &r},
         false};
-    if (status == CONVOY_OK && cv_rank(options->ranks) == 0 &&
-        (r.keeps_state || earlier || cv_outlet_has_file(&r.outlet)))
+    if (status == CONVOY_OK &&
+        (options->ranks || r.keeps_state || earlier || cv_outlet_has_file(&r.outlet)))
         status = note_data(&r, name, error);
     if (status == CONVOY_OK) {
         status = perform(&r, result, error);

@@ -71,7 +71,9 @@ static convoy_status run_on_ranks(cv_engine *engine, cv_watch watch, convoy_erro
 {
     cv_crew *crew = &engine->crew;
     const double start = omp_get_wtime();
-    convoy_status status = cv_ranks_meet(engine->ranks, CV_TO_START_WAVE, CONVOY_OK, error);
+    /* Ranks that have resumed from different checkpoints are told apart here. */
+    convoy_status status =
+        cv_ranks_compare(engine->ranks, CV_TO_START_WAVE, crew->wave.first_history, error);
     if (status != CONVOY_OK)
         return status;
     if (crew->wave.before_in_batch > 0)
@@ -161,7 +163,7 @@ static convoy_status join_ranks(cv_engine *engine, convoy_error *error)
         input ? cv_executor_status(engine->crew.host, error) : cv_out_of_memory(error);
     free(input);
     if (status == CONVOY_OK)
-        status = cv_ranks_compare(engine->ranks, hash, error);
+        status = cv_ranks_compare(engine->ranks, CV_TO_COMPARE_PROBLEMS, hash, error);
     if (status != CONVOY_OK)
         return status;
     engine->least_wave = engine->transport.least_wave;

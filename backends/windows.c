@@ -2,6 +2,7 @@
 
 #include <omp.h>
 
+#include "backends/mpi/ranks.h"
 #include "backends/simulation.h"
 #include "core/error.h"
 #include "core/output/result.h"
@@ -102,7 +103,10 @@ convoy_status cv_find_windows(const cv_problem *problem, const convoy_options *o
     convoy_status status = windows->targets ? CONVOY_OK : cv_out_of_memory(error);
     while (status == CONVOY_OK && !windows->is_found) {
         status = run_pilot(problem, &quiet, windows, error);
-        if (status == CONVOY_STOPPED || (status == CONVOY_OK && !report_no_progress(&watch, NULL)))
+        if (status == CONVOY_OK &&
+            cv_ranks_greatest(options->ranks, !report_no_progress(&watch, NULL)) > 0)
+            status = CONVOY_STOPPED;
+        if (status == CONVOY_STOPPED)
             return cv_fail(error, CONVOY_STOPPED, "stopped while finding weight windows");
     }
     return status;

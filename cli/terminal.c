@@ -16,6 +16,13 @@ enum {
 /* A signal handler has no other way to reach the run. The library itself has no such state. */
 static atomic_llong interrupted_at; // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
+/* A launcher and a batch system may each send a signal, and they go on to SIGKILL by themselves. */
+static void note_signal_as_rank(int number)
+{
+    (void)number;
+    interrupted_at = 1;
+}
+
 /* `timeout` signals both the process and its group, so signals close together count as one. */
 static void note_signal(int number)
 {
@@ -63,7 +70,8 @@ void cli_watch(convoy_options *options, cli_progress_bar *bar)
     *bar = (cli_progress_bar){.enabled = isatty(STDERR_FILENO) && cv_rank(options->ranks) == 0};
     options->progress = on_progress;
     options->context = bar;
-    const struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    const struct sigaction action = {
+        .sa_handler = options->ranks ? note_signal_as_rank : note_signal, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGUSR1, &action,

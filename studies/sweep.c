@@ -266,7 +266,7 @@ static convoy_status prepare(sweep *s, const convoy_input *input, const convoy_s
         status = cv_points_validate(&s->points, &s->team, s->threads, error);
     const uint64_t fingerprint = cv_shard_fingerprint(s->points.shard, s->points.fingerprint);
     if (status == CONVOY_OK)
-        status = cv_ranks_compare(s->ranks, fingerprint, error);
+        status = cv_ranks_compare(s->ranks, CV_TO_COMPARE_POINTS, fingerprint, error);
     if (status != CONVOY_OK)
         return status;
     s->records = cv_arena_array(&s->points.arena, s->points.count, sizeof *s->records);

@@ -206,16 +206,51 @@ def test_a_sweep_is_that_of_one_rank():
     assert sorted(path.name for path in Path().glob("three*")) == ["three.h5"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1], ids=["TERM", "USR1"])
-def test_a_signal_to_mpirun_stops_a_sweep_cleanly(number):
+def test_a_signal_to_mpirun_stops_a_sweep_cleanly():
     words = ["sweep", CASE_1A, "--vary", "histories=100,200,300,1e13", "-o", "out.h5"]
     with launched("-n", 2, WITH_MPI, *words) as process:
         wait_for("out.h5", process)
-        process.send_signal(number)
+        process.send_signal(signal.SIGUSR1)
         _, (message,) = ending(process)
     assert "stopped after 3 of 4 points" in message
-    assert number == signal.SIGTERM or process.returncode == 3
+    assert process.returncode == 3
     assert Path("out.h5.journal").exists()
+
+
+def test_a_signal_to_mpirun_stops_a_run_cleanly():
+    words = ["run", CASE_1A, "-n", "1e13", "--checkpoint", "0.1s", "-o", "out.h5"]
+    with launched("-n", 2, WITH_MPI, *words) as process:
+        wait_for("out.h5", process)
+        process.send_signal(signal.SIGTERM)
+        _, (message,) = ending(process)
+    assert "convoy resume out.h5" in message
+
+
+# The arguments for a number of batches, each of several waves.
+LONG_BATCHES = {
+    "fixed source": lambda batches: [CASE_1A, "-n", batches * 10**6, "--batches", batches],
+    "eigenvalue": lambda batches: [
+        reactor(inactive=1, batches=batches, particles=2000, generations_per_batch=7).write()
+    ],
+}
+
+
+@pytest.mark.parametrize("name", LONG_BATCHES)
+def test_a_run_that_one_rank_stops_resumes_on_another_number(name):
+    words = [WITH_MPI, "run", *LONG_BATCHES[name](10_000), "-o", "out.h5"]
+    with launched("-n", 2, *words, ":", "-n", 1, *words, "--max-time", "0.1s") as process:
+        ending(process)
+    assert process.returncode == 3
+    batches = int(xr.load_dataset("out.h5").attrs["batches"]) + 3
+    resumed = json.loads(mpirun(2, "resume", "out.h5", "--batches", batches, "--json"))
+    assert fingerprint(resumed) == fingerprint(run(*LONG_BATCHES[name](batches)))
+
+
+def test_a_finished_run_is_lengthened_on_another_number_of_ranks():
+    words = [EXAMPLES / "c5g7-2d", "-n", 4001, "--inactive", 2]
+    mpirun(3, "run", *words, "--batches", 5, "-o", "out.h5")
+    resumed = json.loads(mpirun(2, "resume", "out.h5", "--batches", 9, "--json"))
+    assert fingerprint(resumed) == fingerprint(run(*words, "--batches", 9))
 
 
 def test_what_cannot_be_shared_runs_once():

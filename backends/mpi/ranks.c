@@ -125,10 +125,11 @@ void cv_ranks_reunite(convoy_ranks *ranks)
         ranks->has_parted = false;
 }
 
-convoy_status cv_ranks_compare(convoy_ranks *ranks, uint64_t fingerprint, convoy_error *error)
+convoy_status cv_ranks_compare(convoy_ranks *ranks, cv_purpose purpose, uint64_t fingerprint,
+                               convoy_error *error)
 {
     int64_t range[2] = {(int64_t)fingerprint, (int64_t)fingerprint};
-    const convoy_status status = meet(ranks, CV_TO_COMPARE_INPUTS, CONVOY_OK, range, error);
+    const convoy_status status = meet(ranks, purpose, CONVOY_OK, range, error);
     if (status != CONVOY_OK || range[0] == range[1])
         return status;
     return cv_fail(error, CONVOY_BAD_INPUT,

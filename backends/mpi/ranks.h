@@ -21,7 +21,9 @@ struct convoy_ranks {
 };
 
 typedef enum {
-    CV_TO_COMPARE_INPUTS,
+    CV_TO_COMPARE_POINTS,
+    CV_TO_COMPARE_DATA,
+    CV_TO_COMPARE_PROBLEMS,
     CV_TO_AGREE_ON_VALUE,
     CV_TO_START_WAVE,
     CV_TO_END_WAVE,
@@ -59,7 +61,8 @@ convoy_status cv_ranks_meet(convoy_ranks *ranks, cv_purpose purpose, convoy_stat
 void cv_ranks_reunite(convoy_ranks *ranks);
 
 /* A meeting that fails unless every rank has the same fingerprint of its work. */
-convoy_status cv_ranks_compare(convoy_ranks *ranks, uint64_t fingerprint, convoy_error *error);
+convoy_status cv_ranks_compare(convoy_ranks *ranks, cv_purpose purpose, uint64_t fingerprint,
+                               convoy_error *error);
 
 /* A meeting that gives the greatest of the ranks' values, none negative; or, parted, this one's. */
 double cv_ranks_greatest(convoy_ranks *ranks, double value);
