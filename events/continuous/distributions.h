@@ -33,6 +33,9 @@ CV_KERNEL double cv_clamped_cosine(double cosine)
 CV_KERNEL cv_drawn_value cv_draw_from(const cv_continuous *data,
                                       const cv_distribution *distribution, double u)
 {
+#ifndef __CUDACC__ /* an entry's own piece is the likeliest, and need not wait for the entry */
+    __builtin_prefetch(data->pieces + distribution->first + (int32_t)(u * distribution->count));
+#endif
     const cv_pick pick = cv_alias_pick(data->piece_picks, (int32_t)distribution->first,
                                        (int32_t)distribution->count, u);
     const cv_density_piece *piece = &data->pieces[distribution->first + (uint32_t)pick.index];
