@@ -105,6 +105,7 @@ typedef struct {
     /* For convoy_run and convoy_resume (docs/long-runs.md). The HDF5 file that the result and its
      * checkpoints replace; or a stem, to name a new one as convoy_result_save_new does. */
     const char *output, *output_stem;
+    /* These two apply to the long points of a sweep as well. */
     double checkpoint_seconds; /* between checkpoints; 0: three minutes */
     bool skip_state;           /* take none, and give a smaller result that cannot be resumed */
 } convoy_options;

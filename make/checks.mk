@@ -74,6 +74,7 @@ bench:
 	$(PYTHON) bench/slab.py $(BUILD)
 	$(PYTHON) bench/methods.py $(BUILD)
 	$(PYTHON) bench/sweep.py $(BUILD)
+	$(PYTHON) bench/checkpoints.py $(BUILD)
 	@$(MAKE) bench-python
 	@$(MAKE) bench-neutronics
 	@$(MAKE) bench-lookup

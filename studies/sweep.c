@@ -2,6 +2,7 @@
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "api/deadline.h"
 #include "api/run.h"
@@ -11,6 +12,7 @@
 #include "core/output/print.h"
 #include "studies/dealer.h"
 #include "studies/journal.h"
+#include "studies/long_point.h"
 #include "studies/sweep_report.h"
 
 /* Snapshots are spaced by a multiple of what the last one took, so their share of the time is
@@ -20,6 +22,9 @@ static const double snapshot_seconds = 1, snapshot_spacing = 20;
 /* Steps for each thread. With fewer than the first, a point does not repay the setting up of
  * threads. With more than the second it uses them fully, and may repay a GPU. */
 static const double steps_to_share = 5e6, steps_to_fill = 1e8;
+
+/* A point with more than this takes seconds, beside which a file of its own costs nothing. */
+static const double steps_to_checkpoint = 1e9;
 
 enum {
     POINTS_PER_THREAD = 8 /* so that threads that take a point each end together */
@@ -31,6 +36,7 @@ typedef struct {
     cv_journal journal;
     cv_dealer dealer;
     convoy_ranks *ranks; /* only the first has records and a journal */
+    cv_file_name output; /* on every rank; empty if there is none */
     int threads;
     int64_t resumed; /* points that came from the journal */
     double all_steps;
@@ -134,12 +140,16 @@ static void run_point(sweep *s, size_t point)
     options.ranks = s->runners[point] == CV_FOR_ALL_RANKS ? s->ranks : NULL;
     options.device += options.ranks ? 0 : cv_rank_on_node(s->ranks);
 
+    const bool is_long =
+        s->output.text[0] && !options.skip_state && watch.steps > steps_to_checkpoint;
+    const cv_file_name file = cv_point_file(s->output.text, point);
     convoy_error error;
     convoy_result *run = NULL;
     cv_variant variant;
     convoy_status status = cv_point_build(&s->points, point, &variant, &error);
     if (status == CONVOY_OK)
-        status = cv_run_problem(&variant.problem, &options, &run, &error);
+        status = is_long ? cv_run_long_point(&variant.problem, &options, file.text, &run, &error)
+                         : cv_run_problem(&variant.problem, &options, &run, &error);
     cv_variant_close(&variant);
     status = cv_end_run(options.ranks, status, &run, &error);
     cv_ranks_reunite(options.ranks);
@@ -147,10 +157,15 @@ static void run_point(sweep *s, size_t point)
         s->team.stopped = true;
     if (cv_team_is_caller(&s->team))
         s->steps_in_hand = 0;
-    if ((status == CONVOY_STOPPED && s->team.stopped) || cv_rank(options.ranks) > 0)
+    if ((status == CONVOY_STOPPED && s->team.stopped) || cv_rank(options.ranks) > 0) {
         convoy_result_free(run);
-    else
-        cv_dealer_hand_in(&s->dealer, point, cv_point_record(run, status, error.message), !run);
+        return;
+    }
+    const bool failed = status != CONVOY_OK && status != CONVOY_STOPPED;
+    cv_dealer_hand_in(&s->dealer, point, cv_point_record(run, status, error.message),
+                      failed || !run);
+    if (is_long && !failed)
+        unlink(file.text);
 }
 
 static bool run_dealt_point(void *context, size_t turn)
@@ -186,8 +201,11 @@ static void choose_runners(sweep *s)
                             : steps > for_rank || s->points.is_bulky[point] ? CV_FOR_ONE_RANK
                                                                             : CV_FOR_ONE_THREAD;
     }
-    if (s->ranks)
-        s->ranks->messenger->broadcast(s->ranks->messenger, s->runners, s->points.count, 0);
+    s->output = s->journal.output;
+    if (!s->ranks)
+        return;
+    s->ranks->messenger->broadcast(s->ranks->messenger, s->runners, s->points.count, 0);
+    s->ranks->messenger->broadcast(s->ranks->messenger, &s->output, sizeof s->output, 0);
 }
 
 static convoy_status run_points(sweep *s, convoy_error *error)

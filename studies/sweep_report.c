@@ -13,7 +13,8 @@ static bool can_differ(const convoy_array *array, bool is_attribute)
     if (is_attribute && strncmp(array->name, "rank_", strlen("rank_")) == 0)
         return false;
     return !is_attribute ||
-           cv_word_index("kind format_version convoy_version problem title input", array->name) < 0;
+           cv_word_index("kind format_version convoy_version problem title input data_files output",
+                         array->name) < 0;
 }
 
 static cv_bytes pack(convoy_result *run, const char *status, const char *message)

@@ -97,7 +97,7 @@ static void run_wave(const cv_problem *problem, uint64_t first, uint32_t histori
     cv_engine *engine = NULL;
     assert_int_equal(cv_engine_open(problem, &(convoy_options){0}, NULL, &engine, NULL), CONVOY_OK);
     cv_transport *transport = cv_engine_transport(engine);
-    const cv_wave wave = {first, histories, histories, 0, histories, true};
+    const cv_wave wave = {first, histories, histories, 0, histories, true, false};
     assert_int_equal(transport->run(transport, wave, (cv_watch){always, NULL}, NULL), CONVOY_OK);
     cv_tally_take(transport->tally, 0, problem->bins, sums);
     cv_engine_close(engine);

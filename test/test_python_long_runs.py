@@ -10,12 +10,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::convoy.ConvoyWarning")
 
 
 def test_a_stopped_run_is_resumed():
-    keys = {"histories": 5e6, "threads": 1}
+    endless = {"histories": 1e10, "batches": 1e6, "threads": 1}
     with pytest.warns(convoy.ConvoyWarning, match="stopped after"):
-        part = convoy.run(CASE_1A, **keys, max_time=0.001, checkpoint="1h", output="out.h5")
+        part = convoy.run(CASE_1A, **endless, max_time=0.001, checkpoint="1h", output="out.h5")
     assert part.status == "partial" and part.output == "out.h5"
-    whole = convoy.resume("out.h5", threads=2, scheduler="event")
-    assert whole.digest == convoy.load("out.h5").digest == convoy.run(CASE_1A, **keys).digest
+    whole = convoy.resume("out.h5", batches=part.batches + 3, threads=2, scheduler="event")
+    alone = convoy.run(CASE_1A, histories=whole.histories, batches=part.batches + 3)
+    assert whole.digest == convoy.load("out.h5").digest == alone.digest
 
 
 def test_a_result_keeps_its_state_until_it_is_saved():

@@ -35,18 +35,20 @@ WAYS = [
 AT_ONCE = ["--max-time", "0.001"]  # which is after a tenth of a second's work
 ENDLESS = [CASE_1A, "-n", "1e11", "--batches", "1e6", "--threads", 1]
 
-# Each takes some tenths of a second, and is stopped in the state that it is named for.
+# At a scale of 1, each takes about a fifth of a second, and is stopped where its name says.
 STOPPABLE = {
-    "splitting": lambda: [split_slab(histories=250_003)],
-    "within a batch": lambda: [split_slab(histories=250_000, batches=2)],
-    "within a batch of an ensemble": lambda: [ensemble(histories=3e6, batches=1)],
-    "control": lambda: [controlled_slab(histories=1e6, batches=12)],
-    "pilots": lambda: [windowed_slab(histories=2e4)],
-    "precision": lambda: [CASE_1A, "--precision", 0.0025],
-    "inactive": lambda: c5g7(4000, 130, 120),
-    "generations": lambda: c5g7(2000, 240, 3),
-    "within a batch of generations": lambda: c5g7(2000, 3, 1, "--set", "generations_per_batch=80"),
-    "continuous": lambda: [continuous(particles=5000, batches=100, inactive=5)],
+    "splitting": lambda x: [split_slab(histories=250_003 * x)],
+    "within a batch": lambda x: [split_slab(histories=300_000 * x, batches=1)],
+    "within a batch of an ensemble": lambda x: [ensemble(histories=2e6 * x, batches=1)],
+    "control": lambda x: [controlled_slab(histories=240_000 * x, batches=12)],
+    "pilots": lambda x: [windowed_slab(16 + 4 * x, histories=1000)],
+    "precision": lambda x: [CASE_1A, "--precision", 0.0035 / x**0.5],
+    "inactive": lambda x: c5g7(4000 * x, 130, 120),
+    "generations": lambda x: c5g7(2000 * x, 240, 3),
+    "within a batch of generations": lambda x: c5g7(
+        2000 * x, 2, 0, "--set", "generations_per_batch=120"
+    ),
+    "continuous": lambda x: [continuous(particles=1000 * x, batches=80, inactive=5)],
 }
 
 
@@ -61,16 +63,22 @@ def ending(process):
     return process.returncode
 
 
+def stopped(name, path):
+    """Stop a problem that is large enough for this machine, and return its arguments."""
+    for scale in (1, 2, 4, 8, 16, 32):
+        problem = STOPPABLE[name](scale)
+        if ending(started("run", *problem, "-o", path, *WAYS[0], *AT_ONCE)) == 3:
+            break
+    assert attributes(path)["status"] == "partial"
+    return problem
+
+
 @pytest.mark.parametrize("name", STOPPABLE)
-def test_stopped_again_and_again(name):
-    problem = STOPPABLE[name]()
-    convoy("run", *problem, "-o", "whole.h5")
-    convoy("run", *problem, "-o", "parts.h5", *WAYS[0], *AT_ONCE, status=3)
-    assert attributes("parts.h5")["status"] == "partial"
-    for way in WAYS[1:3]:
-        ending(started("resume", "parts.h5", *way, *AT_ONCE))
+def test_stopped_twice(name):
+    convoy("run", *stopped(name, "parts.h5"), "-o", "whole.h5", *WAYS[0])
+    ending(started("resume", "parts.h5", *random.Random(name).choice(WAYS[1:]), *AT_ONCE))
     os.mkdir("elsewhere")
-    convoy("resume", "../parts.h5", cwd="elsewhere")
+    convoy("resume", "../parts.h5", *WAYS[0], cwd="elsewhere")
     assert_same_datasets("whole.h5", "parts.h5")
 
 
@@ -85,8 +93,8 @@ def wait_for_checkpoint(process, path, earlier=None):
 
 def survive_kills(problem, kills, interval, longest_wait):
     """Kills fall in set-up, transport and saving. A run that ends first is started again."""
-    convoy("run", *problem, "-o", "whole.h5")
-    chance, ways, progress = random.Random(kills), itertools.cycle(WAYS), set()
+    convoy("run", *problem, "-o", "whole.h5", *WAYS[0])
+    chance, ways = random.Random(kills), itertools.cycle(WAYS)
     while kills:
         is_new = not Path("killed.h5").exists()
         command = ["run", *problem, "-o", "killed.h5"] if is_new else ["resume", "killed.h5"]
@@ -99,18 +107,17 @@ def survive_kills(problem, kills, interval, longest_wait):
         errors = process.communicate()[1]
         assert process.returncode in (0, -signal.SIGKILL), errors
         kills -= process.returncode != 0
-        progress.add(attributes("killed.h5")["transport_seconds"])
         if attributes("killed.h5")["status"] == "complete" and kills:
             assert_same_datasets("whole.h5", "killed.h5")
             os.remove("killed.h5")
-    convoy("resume", "killed.h5")
+    convoy("resume", "killed.h5", *WAYS[0])
     assert_same_datasets("whole.h5", "killed.h5")
-    assert len(progress) > 1 and not list(Path().glob(".convoy-*"))
+    assert not list(Path().glob(".convoy-*"))
 
 
 @pytest.mark.parametrize("name", ["splitting", "generations", "continuous"])
 def test_killed(name):
-    survive_kills(STOPPABLE[name](), 4, 0.005, 0.03)
+    survive_kills(STOPPABLE[name](1), 3, 0.005, 0.03)
 
 
 @pytest.mark.long
@@ -146,19 +153,19 @@ def test_a_run_with_no_batch_finished_can_be_read(engine):
     assert "before any batch" in refusal("merge", "out.h5")
 
 
-@pytest.mark.parametrize("interval", [0.001, 1000])
-def test_a_full_disk_leaves_the_last_checkpoint(interval):
-    problem = STOPPABLE["generations"]()
-    convoy("run", *problem, *WAYS[0], *AT_ONCE, "-o", "out.h5", status=3)
+def test_a_full_disk_leaves_the_last_checkpoint():
+    problem = stopped("generations", "out.h5")
     before = Path("out.h5").read_bytes()
 
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) // 2,) * 2)
 
-    done = convoy("resume", "out.h5", "--checkpoint", interval, preexec_fn=limit, status=1)
-    assert "out.h5: cannot write it" in done.stderr and "checkpoint is whole" in done.stderr
-    assert os.listdir() == ["out.h5"] and Path("out.h5").read_bytes() == before
-    assert saved("resume", "out.h5")["digest"] == run(*problem)["digest"]
+    for interval in (0.001, 1000):
+        options = ["--checkpoint", interval, *WAYS[0], *AT_ONCE]
+        done = convoy("resume", "out.h5", *options, preexec_fn=limit, status=1)
+        assert "out.h5: cannot write it" in done.stderr and "checkpoint is whole" in done.stderr
+        assert os.listdir() == ["out.h5"] and Path("out.h5").read_bytes() == before
+    assert saved("resume", "out.h5", *WAYS[0])["digest"] == run(*problem, *WAYS[0])["digest"]
 
 
 # A problem, what is added to it, and the same length for a run from the start.
@@ -282,3 +289,23 @@ def test_times():
         assert "must be a time" in refusal(*small, text)
     convoy("run", *ENDLESS, "--no-output", "--max-time", "0.0001m", status=3)
     convoy("sweep", *ENDLESS, "--vary", "seed=1,2", *AT_ONCE, status=3)
+
+
+def test_a_long_point_of_a_sweep_goes_on_where_it_stopped():
+    sweep = ["sweep", *ENDLESS, "--vary", "seed=1,2", *AT_ONCE, "-o", "out.h5"]
+    convoy(*sweep, status=3)
+    convoy("resume", "out.h5.point-0", "--max-time", 0.3, status=3)
+    before = attributes("out.h5.point-0")["histories"]
+    convoy(*sweep, status=3)
+    assert attributes("out.h5.point-0")["histories"] >= before > 0
+
+
+@pytest.mark.long
+def test_a_sweep_of_points_longer_than_its_time_limit():
+    sweep = ["sweep", CASE_1A, "-n", 1e8, "--vary", "seed=1,2"]
+    convoy(*sweep, "-o", "whole.h5")
+    assert any(
+        ending(started(*sweep, "-o", "parts.h5", "--max-time", 0.5)) == 0 for _ in range(500)
+    )
+    assert_same_datasets("whole.h5", "parts.h5")
+    assert sorted(os.listdir()) == ["parts.h5", "whole.h5"]

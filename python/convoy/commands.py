@@ -109,6 +109,7 @@ def sweep(
     independent_seeds: bool = False,
     shard: str | tuple[int, int] | None = None,
     max_time: Time = None,
+    checkpoint: Time = None,
     set: Mapping[str, Any] | None = None,
     scheduler: str | None = None,
     backend: str | None = None,
@@ -128,7 +129,8 @@ def sweep(
     `shard`, as in "3/10", runs a part for merge() to join. The rest is as for run().
     """
     named = {"scheduler": scheduler, "backend": backend, "vector": vector}
-    options = options_of(profile, threads=threads, bank_size=bank_size, max_time=max_time, **named)
+    times = {"max_time": max_time, "checkpoint": checkpoint}
+    options = options_of(profile, threads=threads, bank_size=bank_size, **named, **times)
     plan = sweep_plan({} if vary is None else vary, zip, points, independent_seeds, output, shard)
     check_output(output, problem, points)
     with opened(problem, keys, set) as handle:
