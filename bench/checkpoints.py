@@ -5,6 +5,7 @@ one. Then runs that ask for a checkpoint every second alternate with runs that t
 """
 
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -31,7 +32,7 @@ RUNS: dict[str, list[object]] = {
 
 def seconds_of(*command: object) -> float:
     start = time.perf_counter()
-    output_of([*command, "--json"])
+    subprocess.run([str(word) for word in command], capture_output=True, check=True)
     return time.perf_counter() - start
 
 

@@ -241,7 +241,7 @@ convoy_status cli_job_finish(cli_job *job, convoy_status status, convoy_result *
     if (csv && saved == CONVOY_OK)
         saved = path && cv_is_same_file(csv, path) ? refuse_shared_file(csv, error)
                                                    : convoy_result_save_csv(result, csv, error);
-    if (saved == CONVOY_OK)
+    if (saved == CONVOY_OK && convoy_result_number(result, "batches") != 0)
         saved = cli_save_statepoint(job->arguments, result, error);
     const convoy_status printed =
         cli_print(job->arguments, result, saved == CONVOY_OK ? error : NULL);

@@ -22,7 +22,7 @@ static convoy_status finish_run(cli_job *job, convoy_status status, convoy_resul
                                 convoy_error *error)
 {
     const char *path = convoy_result_text(result, "output");
-    if (status == CONVOY_STOPPED && path && result->state &&
+    if (status == CONVOY_STOPPED && result && path && result->state &&
         strncmp(error->message, "stopped", strlen("stopped")) == 0) {
         const convoy_error cause = *error;
         cv_fail(error, status, "%s; to go on: convoy resume %s", cause.message, path);

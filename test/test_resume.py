@@ -145,7 +145,9 @@ def test_a_signal_leaves_one_file_and_spares_an_earlier_one(number):
 
 @pytest.mark.parametrize("engine", ["h5netcdf", "netcdf4"])
 def test_a_run_with_no_batch_finished_can_be_read(engine):
-    done = convoy("run", *c5g7(1000, 10**5 + 1, 10**5), *AT_ONCE, "-o", "out.h5", status=3)
+    done = convoy(
+        "run", *c5g7(1000, 10**5 + 1, 10**5), *AT_ONCE, "-o", "out.h5", "--statepoint", status=3
+    )
     assert "No batch has finished" in done.stdout
     result = xr.load_dataset("out.h5", engine=engine)
     assert result.k.isnull() and result.sizes["batch"] == 0 and result.k_generation.size > 0

@@ -96,7 +96,7 @@ static void print_heading(const convoy_result *result, FILE *stream)
     fprintf(stream, ": %.3g s, %.3g histories/s\n",
             convoy_result_number(result, "transport_seconds"),
             convoy_result_number(result, "histories_per_second"));
-    if (convoy_result_text(result, "search"))
+    if (convoy_result_text(result, "search") && !is_merged)
         fprintf(stream, "%s search, with %.3g MB beside %.3g MB of cross sections\n",
                 VALUE("search"), convoy_result_number(result, "search_megabytes"),
                 convoy_result_number(result, "table_megabytes"));
