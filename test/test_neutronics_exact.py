@@ -109,6 +109,35 @@ def test_subcritical_multiplication(solve, tracking, technique):
     assert_exact(solve(model), expected)
 
 
+@pytest.mark.parametrize("survival_biasing", [False, True])
+def test_windows_carry_neutrons_through_a_thick_shield(solve, survival_biasing):
+    """All scattering is straight ahead, so a beam fades by absorption alone, to 2e-9."""
+    model = Model(particles=200, survival_biasing=survival_biasing)
+    ahead = [[np.eye(4000)[-1] * 0.5]]
+    shield = model.material(total=[1], absorption=[0.5], scatter=ahead, scatter_format="histogram")
+    model.cell(model.planes([0], [40], "vacuum"), shield)
+    model.source(point(0, 0, 0), angle=beam(1, 0, 0))
+    model.windows(model.mesh([0], [40], [40], part="settings"), np.exp(-0.5 * np.arange(40)), 2)
+    leakage = solve(model)["leakage"]
+    assert leakage["mean"] == pytest.approx(math.exp(-20), rel=0.5)
+
+
+def test_windows_are_scaled_at_birth_and_not_at_the_first_collision(solve):
+    """The shield's windows are far below the source's, so whatever collides in it is split."""
+    model = Model(particles=10)
+    walls, face = model.planes([0], [3], "vacuum"), model.surface("x-plane", 1)
+    model.cell(region(walls, -face))
+    model.cell(region(walls, face), model.material(total=[50], scatter=[[49.5]]))
+    model.source(point(0.5, 0, 0), angle=beam(1, 0, 0))
+    plain = solve(model)["leakage"]
+    mesh = model.mesh([0], [3], [3], part="settings")
+    model.windows(mesh, [1 / 3, 5e-3, 5e-3], max_split=1000)
+    split = solve(model)["leakage"]
+    albedo = 1 - 2.4728 * math.sqrt(1 - 0.99)  # with Chandrasekhar's H(1)
+    assert split["mean"] == pytest.approx(albedo, abs=4 * split["stderr"])
+    assert split["stderr"] < 0.65 * plain["stderr"]
+
+
 def test_fission_that_makes_no_neutrons(solve):
     model = infinite_medium("analog", create_fission_neutrons=False)
     model.tally("flux", model.filter("energy"))

@@ -191,7 +191,7 @@ CV_KERNEL void leave_fission(const CV_MODEL *model, cv_particle *p, cv_step *ste
         cv_fission_energy(&model->nuclides, (uint32_t)p->absorber, p->energy, &stream);
     p->draws = stream.draws;
     give_energy(model, p, energy);
-    p->event = START;
+    p->event = first_event(model);
 }
 
 CV_KERNEL void collide(const CV_MODEL *model, cv_particle *p, cv_step *step)

@@ -32,6 +32,12 @@ CV_KERNEL void fail(const CV_MODEL *model, cv_particle *p, const cv_step *step, 
     p->event = CV_FREE;
 }
 
+/* A new neutron meets its window at once, since the first sets the scale of them all. */
+CV_KERNEL uint32_t first_event(const CV_MODEL *model)
+{
+    return (model->windows.at_collisions | model->windows.at_crossings) ? WINDOW : START;
+}
+
 /* For `birth`: a history starts at its parent's site, which is returned, or else from the source.
  */
 CV_KERNEL uint64_t begin_history(const CV_MODEL *model, cv_particle *p, uint32_t from_site)
@@ -63,7 +69,7 @@ CV_KERNEL void leave_source(const CV_MODEL *model, cv_particle *p, cv_step *step
     put_at(p, born.r);
     turn_to(p, born.u);
     give_energy(model, p, born.energy);
-    p->event = START;
+    p->event = first_event(model);
     if (born.fault)
         fail(model, p, step, CV_FAULT_NO_SOURCE);
 }
@@ -108,18 +114,28 @@ CV_KERNEL void spare_the_light(const CV_MODEL *model, cv_particle *p, cv_step *s
         play_roulette(model, p, step, 2 * least);
 }
 
-/* As in OpenMC, windows are scaled so that a history is in the middle of the first that it meets.
- */
-CV_KERNEL void pass_window(const CV_MODEL *model, cv_particle *p, cv_step *step)
+/* Its entry among the windows, or CV_NO_ENTRY if it has none. */
+CV_KERNEL uint64_t window_of(const CV_MODEL *model, const cv_particle *p)
 {
     const cv_neutron_windows *windows = &model->windows;
     const cv_scoring *scoring = &model->scoring;
+    if (first_event(model) != WINDOW)
+        return CV_NO_ENTRY;
     const double bin =
         cv_mesh_bin(&scoring->meshes[windows->mesh], scoring->mesh_edges, position_of(p));
     const uint64_t offset =
         cv_energy_offset(scoring->energies, windows->energy, energy_of(model, p));
-    const uint64_t entry = bin >= 0 && offset != CV_NO_ENTRY ? offset + cv_whole(bin) : CV_NO_ENTRY;
-    const bool has_window = entry != CV_NO_ENTRY && windows->lower[entry] > 0;
+    if (bin < 0 || offset == CV_NO_ENTRY || !(windows->lower[offset + cv_whole(bin)] > 0))
+        return CV_NO_ENTRY;
+    return offset + cv_whole(bin);
+}
+
+/* As in OpenMC, windows are scaled so that a history is born in the middle of its own. */
+CV_KERNEL void pass_window(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    const cv_neutron_windows *windows = &model->windows;
+    const uint64_t entry = window_of(model, p);
+    const bool has_window = entry != CV_NO_ENTRY;
     if (p->window_scale == 0)
         p->window_scale = has_window ? 2 / (windows->lower[entry] + windows->upper[entry]) : 1;
     p->event = START;
@@ -206,7 +222,8 @@ CV_KERNEL void settle(const CV_MODEL *model, cv_particle *p, cv_step *step, cons
     p->event = model->windows.at_collisions ? WINDOW : START;
     if (p->weight == 0 && p->line == 0)
         finish(model, p, step);
-    else if (model->has_survival_biasing && p->weight < model->weight_cutoff)
+    else if (model->has_survival_biasing && p->weight < model->weight_cutoff &&
+             window_of(model, p) == CV_NO_ENTRY) /* the cutoff would undo a window's splitting */
         play_roulette(model, p, step, model->weight_survive);
     else
         spare_the_light(model, p, step);

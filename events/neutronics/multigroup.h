@@ -92,7 +92,7 @@ CV_KERNEL uint64_t birth_group(const cv_groups *groups, uint64_t row, double u)
 
 CV_KERNEL void birth(const CV_MODEL *model, cv_particle *p, cv_step *step)
 {
-    p->absorber = cv_site_absorber(&model->lineage, begin_history(model, p, START));
+    p->absorber = cv_site_absorber(&model->lineage, begin_history(model, p, first_event(model)));
     p->group = birth_group(&model->groups, p->absorber, cv_draw(p, step).first);
     turn_to(p, paired_direction(step->seed, p->identity));
 }
@@ -102,7 +102,7 @@ CV_KERNEL void leave_fission(const CV_MODEL *model, cv_particle *p, cv_step *ste
     const cv_uniforms way = cv_draw(p, step);
     turn_to(p, cv_isotropic_direction(way.first, way.second));
     p->group = birth_group(&model->groups, p->absorber, cv_draw(p, step).first);
-    p->event = START;
+    p->event = first_event(model);
 }
 
 /* ---- Collisions ---------------------------------------------------------------------------- */

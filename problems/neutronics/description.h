@@ -105,7 +105,7 @@ typedef struct {
     const double *energy_edges; /* eV; energy_bins + 1 */
     size_t energy_bins;
     const double *lower, *upper; /* by [energy bin][mesh bin]; no window where lower <= 0 */
-    double survival_ratio, weight_cutoff;
+    double survival_ratio;
     uint32_t max_split;
 } cv_mesh_windows;
 

@@ -102,7 +102,7 @@ static void place_windows(cv_scoring_draft *draft, cv_problem *problem, cv_neutr
         .energy = cv_draft_energy_bins(draft, given->energy_edges, given->energy_bins, bins),
         .survival_ratio = given->survival_ratio,
         .max_split = given->max_split,
-        .at_collisions = d->checks_windows_at_collisions,
+        .at_collisions = d->checks_windows_at_collisions || d->has_survival_biasing,
         .at_crossings = d->checks_windows_at_surfaces};
     CV_SET_TABLE(problem, windows->lower, given->lower, bins * given->energy_bins);
     CV_SET_TABLE(problem, windows->upper, given->upper, bins * given->energy_bins);

@@ -43,9 +43,6 @@ static const cv_mesh_windows *read_set(cv_reader *reader, cv_node *node,
     windows->max_split = (uint32_t)cv_read_count(
         reader, node, "max_split",
         (cv_number_rule){1, MAX_SPLIT, 10, "the most pieces that one split makes"});
-    windows->weight_cutoff =
-        cv_read_number(reader, node, "weight_cutoff",
-                       (cv_number_rule){0, 1, 1e-38, "the weight below which a particle ends"});
     return windows;
 }
 
@@ -66,7 +63,8 @@ void cv_read_windows(cv_reader *reader, cv_node *root, cv_description *descripti
         return;
     const cv_node *sets = cv_read_list(reader, root, "weight_windows", 0, SIZE_MAX, "their sets");
     for (cv_node *set = sets ? sets->first : NULL; set && cv_is_reading(reader); set = set->next) {
-        /* OpenMC's max_lower_bound_ratio limits splitting, and so changes only the variance. */
+        /* OpenMC's max_lower_bound_ratio changes only the variance, and its weight_cutoff ends
+         * what a roulette ends here without bias. */
         cv_expect_keys(reader, set,
                        "id mesh particle_type energy_bounds lower_ww_bounds upper_ww_bounds "
                        "survival_ratio max_split weight_cutoff max_lower_bound_ratio");
