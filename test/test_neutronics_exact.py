@@ -63,14 +63,14 @@ def assert_exact(results, expected, rounding=0.0):
 
 def infinite_medium(technique, **settings):
     """A denser material that nothing reaches gives delta tracking its virtual collisions."""
-    model = Model(groups=3, survival_biasing=technique == "survival biasing", **settings)
+    model = Model(groups=3, survival_biasing=technique in ("survival biasing", "both"), **settings)
     fuel, dense = model.material(**THREE_GROUPS), model.material(density=2, **THREE_GROUPS)
     walls = model.planes([-2] * 3, [2] * 3, "reflective")
     far = model.surface("sphere", 0, 0, 0, 10)
     model.cell(region(walls, -far), fuel)
     model.cell(region(walls, far), dense)
     model.source(box([-2] * 3, [2] * 3), strength=3)
-    if technique == "weight windows":
+    if technique in ("weight windows", "both"):
         model.windows(model.mesh([-2] * 3, [2] * 3, [3, 1, 1], part="settings"), [0.05, 0.2, 0.6])
     return model
 
@@ -136,6 +136,20 @@ def test_windows_are_scaled_at_birth_and_not_at_the_first_collision(solve):
     albedo = 1 - 2.4728 * math.sqrt(1 - 0.99)  # with Chandrasekhar's H(1)
     assert split["mean"] == pytest.approx(albedo, abs=4 * split["stderr"])
     assert split["stderr"] < 0.65 * plain["stderr"]
+
+
+@pytest.mark.parametrize("is_eigenvalue", [False, True])
+@pytest.mark.parametrize("technique", [*TECHNIQUES, "both"])
+def test_weights_with_no_analog_tally(solve, technique, is_eigenvalue):
+    """Scattering then stays in vector loops."""
+    model = infinite_medium(technique, particles=300, **{"inactive": 2} if is_eigenvalue else {})
+    model.tally("flux", model.filter("energy"))
+    if is_eigenvalue:
+        flux = np.linalg.solve(REMOVAL, CHI)
+        expected = dict.fromkeys(["k_collision", "k_absorption"], NU_FISSION @ flux)
+    else:
+        flux, expected = np.linalg.solve(REMOVAL - np.outer(CHI, NU_FISSION), [3, 0, 0]), {}
+    assert_exact(solve(model), {**expected, "tally_1": flux[::-1]})
 
 
 def test_fission_that_makes_no_neutrons(solve):

@@ -105,13 +105,14 @@ CV_KERNEL void play_roulette(const CV_MODEL *model, cv_particle *p, cv_step *ste
 }
 
 /* Albedos alone can wear a weight down without end, until no tally could take it. */
+#define LEAST_WEIGHT 1e-60
+
 CV_KERNEL void spare_the_light(const CV_MODEL *model, cv_particle *p, cv_step *step)
 {
-    const double least = 1e-60;
-    if (p->line < least)
+    if (p->line < LEAST_WEIGHT)
         p->line = 0; /* far below one unit of a site's yield */
-    if (p->weight < least)
-        play_roulette(model, p, step, 2 * least);
+    if (p->weight < LEAST_WEIGHT)
+        play_roulette(model, p, step, 2 * LEAST_WEIGHT);
 }
 
 /* Its entry among the windows, or CV_NO_ENTRY if it has none. */

@@ -54,9 +54,10 @@ typedef struct {
     uint64_t birth_width;
 
     /* A transfer is transfer_base[row] + the outgoing group, modulo 2^64; only those that can
-     * happen exist. These tables are NULL if all scattering is isotropic and of multiplicity 1. */
+     * happen exist. */
     const uint64_t *transfer_base;
-    const double *multiplicity; /* by transfer; NULL if all are 1 */
+    const double *multiplicity; /* by transfer */
+    uint64_t multiplies;        /* 0 if all of those are 1 */
     const uint64_t *law_start;  /* by transfer, a law's word; NULL if all are isotropic */
     const uint64_t *cosines;    /* the laws' alias tables */
 

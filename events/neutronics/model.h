@@ -39,7 +39,9 @@ enum {
     CV_AIM_AT_PLANE = CV_DECISION_KINDS, /* a boundary of each cv_form_kind */
     CV_AIM_AT_ROUND,
     CV_AIM_AT_GENERAL,
-    CV_ADVANCE, /* under delta tracking */
+    CV_ADVANCE,       /* under delta tracking */
+    CV_WEIGH,         /* after a turn, if scattering changes weights or meets windows */
+    CV_WEIGH_IN_GRID, /* of windows */
     CV_TURN_ANY_WAY,
     CV_TURN_BY_LAW,
     /* A scorer starts with one of these. */
@@ -152,7 +154,9 @@ typedef struct {
 /* Flags are 0 or 1, and as wide as a double, for the sake of vector loops. */
 typedef struct {
     const cv_instruction *program;
-    uint64_t first_aim, first_walk, turn_stage, first_score; /* any but the walk may be CV_DONE */
+    uint64_t first_walk, turn_stage;
+    uint64_t first_aim, first_score, weigh_stage; /* these may be CV_DONE */
+    uint64_t only_turns; /* no scattering changes a weight, meets a window or is tallied */
     cv_graph graph;
     cv_boundaries boundaries;
     uint64_t

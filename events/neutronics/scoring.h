@@ -258,12 +258,14 @@ CV_KERNEL void score_analog(const CV_MODEL *model, const cv_particle *p, cv_step
                                           energy_of(model, p));
         for (uint64_t i = 0; bin != CV_NO_ENTRY && i < scorer->item_count; i++) {
             const cv_score_item *item = &scoring->items[scorer->first_item + i];
+            const double value = p->weight * analog_response(model, p, item, collision);
+            if (value == 0)
+                continue;
             const uint64_t offset =
                 cv_energy_offset(scoring->energies, scorer->outgoing,
                                  item->share == CV_SHARE_ABSORBED ? born : scattered);
             if (offset != CV_NO_ENTRY)
-                cv_score(p, step, bin + offset + i,
-                         p->weight * analog_response(model, p, item, collision));
+                cv_score(p, step, bin + offset + i, value);
         }
     }
 }

@@ -172,7 +172,7 @@ static void copy_transfers(const cv_group_data *data, double *multiplicity, uint
         for (const cv_mixture *m = data->mixtures->by_material[material]; m; m = m->next) {
             const cv_transfers *matrix = &m->constants.transfers;
             const size_t count = matrix->start[data->count];
-            if (multiplicity)
+            if (count)
                 memcpy(multiplicity + m->first_transfer, matrix->multiplicity,
                        count * sizeof(double));
             for (size_t t = 0; laws && t < count; t++)
@@ -190,13 +190,10 @@ static void add_transfers(const builder *b)
     const cv_group_data *data = b->data;
     const census found = number_transfers(data);
     const bool has_laws = found.cosines > 1;
-    if (!has_laws && !found.has_multiplicity)
-        return;
     cv_groups *groups = b->groups;
+    groups->multiplies = found.has_multiplicity;
     uint64_t *base = new_table(b, (void *)&groups->transfer_base, data->row_count);
-    double *multiplicity = found.has_multiplicity
-                               ? new_table(b, (void *)&groups->multiplicity, found.transfers)
-                               : NULL;
+    double *multiplicity = new_table(b, (void *)&groups->multiplicity, found.transfers + 1);
     uint64_t *laws = has_laws ? new_table(b, (void *)&groups->law_start, found.transfers) : NULL;
     uint64_t *cosines = has_laws ? new_table(b, (void *)&groups->cosines, found.cosines) : NULL;
     if (!cv_is_reading(b->reader))

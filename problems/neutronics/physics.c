@@ -68,15 +68,6 @@ cv_score_item cv_physics_item(void *data, const cv_neutron_tally *tally, const c
     return item;
 }
 
-/* The stage in which vector code scatters a neutron; or -1 if that does more than turn it. */
-static int turn_of(const cv_neutron_model *model)
-{
-    if (model->has_survival_biasing || model->groups.multiplicity || model->windows.at_collisions ||
-        model->scoring.first_analog < model->scoring.first_of_surfaces)
-        return -1;
-    return model->groups.law_start ? CV_TURN_BY_LAW : CV_TURN_ANY_WAY;
-}
-
 static void build_groups(cv_physics *physics, cv_scoring_draft *draft, cv_problem *problem,
                          cv_neutron_model *model)
 {
@@ -85,7 +76,7 @@ static void build_groups(cv_physics *physics, cv_scoring_draft *draft, cv_proble
     const bool is_delta = n->description.tracking == CV_TRACKING_DELTA;
     cv_group_tables(physics->reader, groups, is_delta, model->has_survival_biasing, problem,
                     &model->groups);
-    cv_write_program(draft, turn_of(model), problem, model);
+    cv_write_program(draft, problem, model);
     problem->kernels = is_delta ? &groups_delta_kernels : &groups_surface_kernels;
     physics->is_fissile = groups->is_fissile;
     physics->lowest_energy = groups->edges[groups->count];
@@ -98,7 +89,7 @@ static void build_continuous(cv_physics *physics, cv_scoring_draft *draft, cv_pr
                              cv_neutron_model *model)
 {
     cv_continuous_build(&physics->plan, problem, &model->nuclides);
-    cv_write_program(draft, -1, problem, model);
+    cv_write_program(draft, problem, model);
     problem->kernels = &continuous_kernels;
     physics->is_fissile = physics->plan.is_fissile;
     physics->lowest_energy = model->nuclides.lowest_energy;

@@ -58,9 +58,9 @@ static uint64_t plain_mirrors(const cv_neutron_model *model)
     return mirrors;
 }
 
-static bool is_on_grid(const cv_scoring_draft *draft, const cv_scorer *scorer)
+static bool is_on_grid(const cv_scoring_draft *draft, uint64_t mesh)
 {
-    return ((const cv_mesh_table *)draft->meshes.items)[scorer->mesh].kind == CV_MESH_REGULAR;
+    return ((const cv_mesh_table *)draft->meshes.items)[mesh].kind == CV_MESH_REGULAR;
 }
 
 static void add_bisection(program *p, uint64_t scorer, uint64_t bins)
@@ -77,11 +77,13 @@ static void add_scorer(program *p, const cv_scoring_draft *draft, uint64_t index
     if (scorer->mesh == CV_NO_ENTRY || scorer->item_count == 0) {
         add(p, scorer->item_count ? CV_SCORE_ANYWHERE : CV_SCORE_EVERY_FLIGHT, index, 0);
     } else if (scorer->track_share == 0) {
-        add(p, is_on_grid(draft, scorer) ? CV_SCORE_POINT_IN_GRID : CV_SCORE_POINT_IN_MESH, index,
-            0);
+        add(p, is_on_grid(draft, scorer->mesh) ? CV_SCORE_POINT_IN_GRID : CV_SCORE_POINT_IN_MESH,
+            index, 0);
     } else {
-        add(p, is_on_grid(draft, scorer) ? CV_SCORE_ENTER_GRID : CV_SCORE_ENTER_MESH, index, 0);
-        add(p, is_on_grid(draft, scorer) ? CV_SCORE_CROSS_GRID : CV_SCORE_CROSS_MESH, index, 0);
+        add(p, is_on_grid(draft, scorer->mesh) ? CV_SCORE_ENTER_GRID : CV_SCORE_ENTER_MESH, index,
+            0);
+        add(p, is_on_grid(draft, scorer->mesh) ? CV_SCORE_CROSS_GRID : CV_SCORE_CROSS_MESH, index,
+            0);
     }
     if (scorer->places.first_offset != CV_NO_ENTRY)
         add(p, CV_SCORE_BY_REGION, index, 0);
@@ -106,8 +108,8 @@ static void add_scorer(program *p, const cv_scoring_draft *draft, uint64_t index
 static bool needs_scalar_code(const cv_scoring_draft *draft, const cv_scorer *scorer)
 {
     const cv_score_item *items = draft->items.items;
-    bool needs =
-        scorer->item_count == 0 || (scorer->mesh != CV_NO_ENTRY && !is_on_grid(draft, scorer));
+    bool needs = scorer->item_count == 0 ||
+                 (scorer->mesh != CV_NO_ENTRY && !is_on_grid(draft, scorer->mesh));
     for (uint64_t i = 0; i < scorer->item_count; i++)
         needs |= items[scorer->first_item + i].is_slow;
     return needs;
@@ -132,13 +134,27 @@ static void add_scorers(program *p, cv_scoring_draft *draft, cv_neutron_model *m
     *link = CV_DONE;
 }
 
-void cv_write_program(cv_scoring_draft *draft, int turn, cv_problem *problem,
-                      cv_neutron_model *model)
+/* In groups. Analog tallies leave all but the turn to scalar code. */
+static void add_scattering(program *p, const cv_scoring_draft *draft, cv_neutron_model *model)
+{
+    const cv_neutron_windows *windows = &model->windows;
+    const bool is_tallied = model->scoring.first_analog < model->scoring.first_of_surfaces;
+    const bool weighs =
+        windows->at_collisions || model->has_survival_biasing || model->groups.multiplies;
+    const bool has_grid = windows->at_collisions && is_on_grid(draft, windows->mesh);
+    model->only_turns = !is_tallied && !weighs;
+    model->turn_stage = add(p, model->groups.law_start ? CV_TURN_BY_LAW : CV_TURN_ANY_WAY, 0, 0);
+    model->weigh_stage =
+        weighs && !is_tallied ? add(p, has_grid ? CV_WEIGH_IN_GRID : CV_WEIGH, 0, 0) : CV_DONE;
+}
+
+void cv_write_program(cv_scoring_draft *draft, cv_problem *problem, cv_neutron_model *model)
 {
     program p = {draft->reader->arena, {0}};
     add_flight(&p, draft->neutronics->description.tracking == CV_TRACKING_DELTA, model);
     model->plain_mirrors = plain_mirrors(model);
     add_scorers(&p, draft, model);
-    model->turn_stage = turn >= 0 ? add(&p, (uint64_t)turn, 0, 0) : CV_DONE;
+    if (draft->neutronics->group_count)
+        add_scattering(&p, draft, model);
     CV_SET_TABLE(problem, model->program, p.stages.items, p.stages.count);
 }

@@ -42,9 +42,7 @@ void cv_draft_layers(cv_scoring_draft *draft, const cv_neutron_tally *tally,
 
 /* ---- program.c ----------------------------------------------------------------------------- */
 
-/* Lay out the model's program, from its geometry and the draft's scorers of flights. `turn` is the
- * variant of the stage that scatters, or -1. */
-void cv_write_program(cv_scoring_draft *draft, int turn, cv_problem *problem,
-                      cv_neutron_model *model);
+/* Lay out the model's program, from its geometry and the draft's scorers of flights. */
+void cv_write_program(cv_scoring_draft *draft, cv_problem *problem, cv_neutron_model *model);
 
 #endif
