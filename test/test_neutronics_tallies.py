@@ -114,3 +114,17 @@ def test_instances_are_numbered_depth_first_with_x_fastest(tracking):
     by_assembly = found["1"].reshape(2, 2, 2, 2, 3, 2).transpose(0, 1, 3, 2, 4, 5).reshape(8, 6, 2)
     assert_equal(found["2"], by_assembly[:, :, 0].ravel())
     assert_equal(found["3"], by_assembly[:, :, 1].sum(axis=1))
+
+
+@pytest.mark.parametrize("estimator", [None, "analog"])
+def test_a_tally_for_each_cell_equals_one_for_all(tracking, estimator):
+    """Like tallies share a scorer, unless their cells overlap, as 3 does with 1 and 2."""
+    model, _, _ = nested_lattices()
+    cells, groups = [2, 3, 1, 2], model.filter("energy")
+    for cell in cells:
+        for scores in ("flux absorption", "scatter"):
+            model.tally(scores, model.filter("cell", cell), groups, estimator=estimator)
+    model.tally("flux absorption scatter", model.filter("cell", 1, 2, 3), estimator=estimator)
+    found = means(model, tracking)
+    apart = np.concatenate([found[str(tally)] for tally in range(1, 9)]).reshape(4, 3)
+    assert_equal(apart, found["9"].reshape(3, 3)[np.subtract(cells, 1)])

@@ -202,8 +202,9 @@ CV_KERNEL void come_round(const CV_MODEL *model, const cv_boundary *boundary, cv
     const cv_boundary *partner = &model->boundaries.list[boundary->partner];
     const cv_xyz r = cv_moved(&boundary->to_partner, position_of(p));
     turn_to(p, cv_unit(cv_rotated(&boundary->to_partner, direction_of(p))));
-    put_at(p, stepped_off(partner, r, direction_of(p)));
-    score_crossing(model, p, step, boundary->partner,
+    const cv_xyz beyond = stepped_off(partner, r, direction_of(p));
+    put_at(p, beyond);
+    score_crossing(model, p, step, boundary->partner, &beyond,
                    copysign(p->weight, cv_dot(cv_form_normal(&partner->form, r), direction_of(p))));
 }
 
@@ -233,14 +234,15 @@ CV_KERNEL void meet_boundary(const CV_MODEL *model, cv_particle *p, cv_step *ste
     const double sense =
         boundary->side != 0 ? -boundary->side : copysign(1.0, cv_dot(normal, direction_of(p)));
     const bool turns = condition == CV_REFLECTIVE || condition == CV_WHITE;
+    const cv_xyz beyond = cv_along(position_of(p), normal, sense * boundary->step);
     if (has_currents && gate_acts(model, boundary, position_of(p), direction_of(p)))
-        score_crossing(model, p, step, p->boundary,
+        score_crossing(model, p, step, p->boundary, condition == CV_TRANSMISSION ? &beyond : NULL,
                        sense * p->weight * (turns ? 1 - boundary->albedo : 1));
     p->event = model->windows.at_crossings ? WINDOW : START;
     if (condition == CV_VACUUM) {
         leak(model, p, step);
     } else if (condition == CV_TRANSMISSION) {
-        put_at(p, cv_along(position_of(p), normal, sense * boundary->step));
+        put_at(p, beyond);
     } else {
         if (boundary->albedo < 1) /* as in OpenMC, what does not come back has leaked */
             cv_score(p, step, CV_BIN_LEAKAGE, p->weight * (1 - boundary->albedo));

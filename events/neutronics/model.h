@@ -104,6 +104,13 @@ CV_KERNEL uint64_t cv_place_offset(const uint64_t *offsets, const cv_place_bins 
     return offsets[bins->first_offset + cv_least(place - bins->first_place, bins->count)];
 }
 
+/* The same, or 0 if there is no such filter. */
+CV_KERNEL uint64_t cv_any_place_offset(const uint64_t *offsets, const cv_place_bins *bins,
+                                       uint64_t place)
+{
+    return bins->first_offset == CV_NO_ENTRY ? 0 : cv_place_offset(offsets, bins, place);
+}
+
 /* Which part of the weight that enters a collision an analog score follows. */
 typedef enum {
     CV_SHARE_ALL,
@@ -124,8 +131,9 @@ typedef struct {
  * `first_bin`, plus an offset from each filter, plus the number of its item. */
 typedef struct {
     uint64_t first_bin, first_item, item_count;
-    uint64_t mesh, mesh_stride; /* or CV_NO_ENTRY */
-    cv_place_bins places;       /* with no filter of places, `first_offset` is CV_NO_ENTRY */
+    uint64_t mesh, mesh_stride;  /* or CV_NO_ENTRY */
+    cv_place_bins places;        /* with no filter of places, `first_offset` is CV_NO_ENTRY */
+    cv_place_bins left, entered; /* likewise: the regions on either side of a surface */
     cv_energy_bins energy, outgoing;
     double track_share; /* 1 for a track-length estimator, and 0 for a collision estimator */
     uint64_t after;     /* the stage that follows it */
@@ -140,6 +148,7 @@ typedef struct {
     const cv_mesh_table *meshes;
     const cv_mesh_edge *mesh_edges;
     uint64_t first_analog, first_of_surfaces, scorer_count;
+    uint64_t tells_sides;     /* some scorer of surfaces has a filter of the region entered */
     uint64_t samples_fission; /* some analog scorer bins fission neutrons by their energy */
 } cv_scoring;
 

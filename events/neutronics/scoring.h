@@ -209,9 +209,7 @@ CV_KERNEL void score_currents(const CV_MODEL *model, cv_particle *p, cv_step *st
 CV_ROUTINE uint64_t bin_of_point(const cv_scoring *scoring, const cv_scorer *scorer, cv_xyz r,
                                  uint64_t place, double energy)
 {
-    const uint64_t by_place = scorer->places.first_offset != CV_NO_ENTRY
-                                  ? cv_place_offset(scoring->offsets, &scorer->places, place)
-                                  : 0;
+    const uint64_t by_place = cv_any_place_offset(scoring->offsets, &scorer->places, place);
     if (by_place == CV_NO_ENTRY)
         return CV_NO_ENTRY;
     const uint64_t by_energy = cv_energy_offset(scoring->energies, scorer->energy, energy);
@@ -224,16 +222,27 @@ CV_ROUTINE uint64_t bin_of_point(const cv_scoring *scoring, const cv_scorer *sco
     return scorer->first_bin + by_place + by_energy + cv_whole(mesh_bin) * scorer->mesh_stride;
 }
 
-/* `current` is positive towards the positive side of the surface. */
+/* `current` is positive towards the positive side of the surface. `beyond` is a point just past it,
+ * or NULL if the neutron enters no other region; as in OpenMC, it is then still in the one it left.
+ */
 CV_KERNEL void score_crossing(const CV_MODEL *model, const cv_particle *p, cv_step *step,
-                              uint64_t boundary, double current)
+                              uint64_t boundary, const cv_xyz *beyond, double current)
 {
     const cv_scoring *scoring = &model->scoring;
+    const uint64_t left = cv_edge_node(p->edge);
+    const uint64_t entered =
+        scoring->tells_sides && beyond
+            ? cv_locate(&model->graph, model->graph.root, *beyond, direction_of(p)).region
+            : left;
     for (uint64_t s = scoring->first_of_surfaces; s < scoring->scorer_count; s++) {
-        const uint64_t bin = bin_of_point(scoring, &scoring->scorers[s], position_of(p), boundary,
-                                          energy_of(model, p));
-        if (bin != CV_NO_ENTRY && model->lineage.is_active)
-            cv_score(p, step, bin, current);
+        const cv_scorer *scorer = &scoring->scorers[s];
+        const uint64_t bin =
+            bin_of_point(scoring, scorer, position_of(p), boundary, energy_of(model, p));
+        const uint64_t from = cv_any_place_offset(scoring->offsets, &scorer->left, left);
+        const uint64_t to = cv_any_place_offset(scoring->offsets, &scorer->entered, entered);
+        if (bin != CV_NO_ENTRY && from != CV_NO_ENTRY && to != CV_NO_ENTRY &&
+            model->lineage.is_active)
+            cv_score(p, step, bin + from + to, current);
     }
 }
 

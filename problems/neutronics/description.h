@@ -56,6 +56,7 @@ typedef enum {
     CV_FILTER_MATERIAL,
     CV_FILTER_UNIVERSE,
     CV_FILTER_DISTRIBCELL,
+    CV_FILTER_CELL_FROM, /* the one that a current leaves */
     CV_FILTER_MESH,
     CV_FILTER_MESH_SURFACE,
     CV_FILTER_SURFACE,
@@ -64,8 +65,9 @@ typedef enum {
     CV_FILTER_PARTICLE /* one bin, of neutrons */
 } cv_filter_kind;
 /* OpenMC's names for them, in that order. */
-#define CV_FILTER_NAMES \
-    "cell material universe distribcell mesh meshsurface surface energy energyout particle"
+#define CV_FILTER_NAMES                                                                      \
+    "cell material universe distribcell cellfrom mesh meshsurface surface energy energyout " \
+    "particle"
 
 typedef struct {
     const cv_node *node;

@@ -1,5 +1,7 @@
 #include "problems/neutronics/estimators.h"
 
+#include <string.h>
+
 #include "problems/neutronics/probe.h"
 
 /* What a flight costs under surface tracking, over one under delta tracking, less what its
@@ -17,7 +19,7 @@ const cv_filter *cv_filter_of_kind(const cv_description *d, const cv_neutron_tal
 
 bool cv_filters_regions(const cv_filter *filter)
 {
-    return filter->kind <= CV_FILTER_DISTRIBCELL;
+    return filter->kind <= CV_FILTER_CELL_FROM;
 }
 
 static bool has_region_filter(const cv_description *d, const cv_neutron_tally *tally)
@@ -69,10 +71,10 @@ static void check_filters(cv_reader *reader, const cv_description *d, const cv_n
     if (counts[CV_FILTER_ENERGY] > 1 || counts[CV_FILTER_ENERGY_OUT] > 1)
         cv_reject(reader, tally->node,
                   "two energy filters of one kind in a tally are not supported");
-    if (counts[CV_FILTER_SURFACE] && has_region_filter(d, tally))
-        cv_reject(
-            reader, tally->node,
-            "a surface filter together with a cell, material or universe filter is not supported");
+    if (counts[CV_FILTER_CELL_FROM] && !counts[CV_FILTER_SURFACE])
+        cv_reject(reader, tally->node,
+                  "a cellfrom filter is supported only beside a surface filter; add one for the "
+                  "surfaces that the current crosses");
 }
 
 static void check_scores(cv_reader *reader, const cv_description *d, const cv_neutron_tally *tally)
@@ -84,6 +86,11 @@ static void check_scores(cv_reader *reader, const cv_description *d, const cv_ne
         cv_reject(reader, tally->scores_node,
                   "the score 'current' goes with a surface or meshsurface filter, and those with "
                   "no other score");
+    for (size_t s = 0; s < tally->score_count; s++)
+        for (size_t earlier = 0; earlier < s; earlier++)
+            if (strcmp(tally->scores[earlier], tally->scores[s]) == 0)
+                cv_reject(reader, tally->scores_node,
+                          "the score '%.60s' is given twice; remove one", tally->scores[s]);
     if (by_nuclide && scores_among(tally, "flux current"))
         cv_reject(reader, tally->nuclides_node, "a flux or a current cannot be tallied by nuclide");
     if (needs_analog(d, tally) && tally->estimator != CV_ESTIMATOR_ANY &&

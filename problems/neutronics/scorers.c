@@ -72,6 +72,8 @@ static void add_scorers(cv_scoring_draft *draft, const cv_neutron_tally *tally, 
                         .item_count = item_count,
                         .mesh = CV_NO_ENTRY,
                         .places.first_offset = CV_NO_ENTRY,
+                        .left.first_offset = CV_NO_ENTRY,
+                        .entered.first_offset = CV_NO_ENTRY,
                         .track_share = tally->estimator != CV_ESTIMATOR_COLLISION};
     for (size_t f = 0; f < tally->filter_count; f++) {
         const cv_filter *filter = &d->filters[tally->filters[f]];
@@ -133,11 +135,16 @@ uint32_t cv_draft_tallies(cv_scoring_draft *draft, cv_item_finder *find_item, vo
                           cv_scoring *scoring)
 {
     add_tallies(draft, ON_FLIGHTS, find_item, data, scoring);
+    cv_merge_scorers(draft, 0);
     scoring->first_analog = draft->scorers.count;
     add_tallies(draft, ON_COLLISIONS, find_item, data, scoring);
+    cv_merge_scorers(draft, scoring->first_analog);
     scoring->first_of_surfaces = draft->scorers.count;
     const uint32_t bins = add_tallies(draft, ON_SURFACES, find_item, data, scoring);
     scoring->scorer_count = draft->scorers.count;
+    const cv_scorer *scorers = draft->scorers.items;
+    for (size_t s = scoring->first_of_surfaces; s < scoring->scorer_count; s++)
+        scoring->tells_sides |= scorers[s].entered.first_offset != CV_NO_ENTRY;
     return bins;
 }
 

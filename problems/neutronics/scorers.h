@@ -40,6 +40,12 @@ void cv_mark_tallied(const cv_description *description, bool *cells, bool *unive
 void cv_draft_layers(cv_scoring_draft *draft, const cv_neutron_tally *tally,
                      const uint64_t *strides, cv_scorer scorer);
 
+/* ---- scorers_merge.c ----------------------------------------------------------------------- */
+
+/* Among the scorers from `first` on, which are not of surfaces, join those that score the same
+ * things in different regions. */
+void cv_merge_scorers(cv_scoring_draft *draft, size_t first);
+
 /* ---- program.c ----------------------------------------------------------------------------- */
 
 /* Lay out the model's program, from its geometry and the draft's scorers of flights. */

@@ -20,7 +20,7 @@ from .labels import Panel, finish, is_logarithmic, literal, spans_decades, with_
 MOST_CURVES = 8
 MOST_NAMED_TICKS = 12
 MOST_MARKERS = 40
-UNORDERED = ("cell", "distribcell", "material", "surface", "universe")  # numbers that are only IDs
+UNORDERED = ("cell", "cellfrom", "distribcell", "material", "surface", "universe")  # only IDs
 
 
 class Axis(NamedTuple):
