@@ -52,8 +52,9 @@ test-c: $(C_TESTS)
 test-objects: all
 	@$(PYTHON) tools/check_objects.py $(BUILD)
 
+# Tests share the processors, so a thread that waits must not spin.
 test-python: all $(PROBES)
-	$(PYTEST) test $(if $(SANITIZE),-m 'not uninstrumented$(if $(QUICK), and not statistical)')
+	OMP_WAIT_POLICY=passive $(PYTEST) -n auto --maxprocesses 4 test $(if $(SANITIZE),-m 'not uninstrumented$(if $(QUICK), and not statistical)')
 
 # OPENMC=PATH names the OpenMC program, to run beside ours. DATA=FOLDER names reference data that may
 # not be redistributed. The checks that need either are skipped without it.
@@ -122,7 +123,7 @@ tidy: $(addprefix tidy-file/,$(filter-out $(CPU_LOOPS),$(filter %.c,$(C_FILES)))
 lint:
 	$(call install_packages,build mpi test lint)
 	@$(MAKE) $(LINT_VENV)/ready
-	clang-format --dry-run -Werror $(C_FILES)
+	@clang-format --dry-run -Werror $(C_FILES)
 	$(LINT_VENV)/bin/ruff check .
 	$(LINT_VENV)/bin/ruff format --check .
 	$(LINT_VENV)/bin/mypy
