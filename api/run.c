@@ -144,9 +144,27 @@ static convoy_status prepare_windows(run *r, cv_arena *arena, convoy_error *erro
     return status;
 }
 
+/* A method with no histories has no state to keep, and no result until it ends. */
+static convoy_status solve(const run *r, convoy_result **result, convoy_error *error)
+{
+    convoy_result *built = cv_result_new("run");
+    if (!built)
+        return cv_out_of_memory(error);
+    cv_describe_problem(r->problem, built);
+    cv_result_set_text(built, "status", "complete");
+    cv_result_set_text(built, "data_files", r->data_files);
+    const convoy_status status = r->problem->solve(r->problem, r->options, built, error);
+    if (status == CONVOY_OK)
+        return cv_result_finish(built, result, error);
+    convoy_result_free(built);
+    return status;
+}
+
 static convoy_status perform(run *r, convoy_result **result, convoy_error *error)
 {
     *result = NULL;
+    if (r->problem->solve)
+        return solve(r, result, error);
     cv_arena arena = {0};
     convoy_status status = prepare_windows(r, &arena, error);
     r->continuity.is_stopped = status == CONVOY_STOPPED;

@@ -233,14 +233,9 @@ static void report_rank(const cv_engine *engine, convoy_result *result)
 void cv_engine_report(const cv_engine *engine, convoy_result *result)
 {
     const cv_plan *plan = &engine->crew.plan;
-    const bool gpu = cv_engine_is_on_gpu(engine);
     cv_result_set_text(result, "scheduler",
                        cv_word_at(CV_SCHEDULER_NAMES, (int)plan->schedule.scheduler).text);
-    cv_result_set_text(result, "backend", cv_word_at(CV_BACKEND_NAMES, (int)plan->backend).text);
-    cv_result_set_text(result, "device",
-                       gpu ? convoy_executor_name(engine->crew.executor)
-                           : cv_word_at(CV_VECTOR_NAMES, (int)plan->vector).text);
-    cv_result_set_integer(result, "threads", plan->threads);
+    cv_report_device(plan, engine->crew.executor, result);
     cv_result_set_integer(result, "ranks", cv_rank_count(engine->ranks));
     cv_result_set_integer(result, "bank_size", plan->schedule.bank_size);
     if (engine->ranks)

@@ -6,6 +6,7 @@
 #include "backends/mpi/ranks.h"
 #include "core/ensemble.h"
 #include "core/error.h"
+#include "core/output/result.h"
 #include "core/text.h"
 #include "core/transport.h"
 
@@ -79,11 +80,9 @@ static convoy_status check_options(const convoy_options *options, convoy_error *
     return CONVOY_OK;
 }
 
-static convoy_status choose_backend(const cv_problem *problem, const convoy_options *options,
-                                    cv_plan *plan, convoy_error *error)
+static convoy_status choose_backend(double steps, const convoy_options *options, cv_plan *plan,
+                                    convoy_error *error)
 {
-    const double steps =
-        (double)cv_expected_histories(&problem->settings) * problem->steps_per_history;
     const char *why = NULL;
     plan->backend = options->backend;
     if (plan->backend == CONVOY_BACKEND_AUTO) {
@@ -207,14 +206,14 @@ static cv_tally_shape choose_tally(const cv_problem *problem, uint32_t groups_pe
     return shape;
 }
 
-convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *options, cv_plan *plan,
-                          convoy_error *error)
+convoy_status cv_plan_device(double steps, const convoy_options *options, cv_plan *plan,
+                             convoy_error *error)
 {
     *plan = (cv_plan){.threads =
                           options->threads ? options->threads : cv_default_threads(options->ranks)};
     convoy_status status = check_options(options, error);
     if (status == CONVOY_OK)
-        status = choose_backend(problem, options, plan, error);
+        status = choose_backend(steps, options, plan, error);
     if (status != CONVOY_OK)
         return status;
 
@@ -222,6 +221,29 @@ convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *optio
     plan->threads =
         gpu ? 1 : (int)at_most((uint64_t)plan->threads, (uint64_t)omp_get_thread_limit());
     plan->vector = options->vector ? options->vector : convoy_widest_vector();
+    return CONVOY_OK;
+}
+
+void cv_report_device(const cv_plan *plan, const convoy_executor *executor, convoy_result *result)
+{
+    cv_result_set_text(result, "backend", cv_word_at(CV_BACKEND_NAMES, (int)plan->backend).text);
+    cv_result_set_text(result, "device",
+                       plan->backend == CONVOY_BACKEND_CUDA
+                           ? convoy_executor_name(executor)
+                           : cv_word_at(CV_VECTOR_NAMES, (int)plan->vector).text);
+    cv_result_set_integer(result, "threads", plan->threads);
+}
+
+convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *options, cv_plan *plan,
+                          convoy_error *error)
+{
+    const double histories = (double)cv_expected_histories(&problem->settings);
+    const convoy_status status =
+        cv_plan_device(histories * problem->steps_per_history, options, plan, error);
+    if (status != CONVOY_OK)
+        return status;
+
+    const bool gpu = plan->backend == CONVOY_BACKEND_CUDA;
     plan->kernels = gpu ? problem->kernels->cuda : problem->kernels->cpu[plan->vector];
     plan->schedule = choose_schedule(problem, plan->kernels, options, plan->threads, gpu);
     plan->one_bank = gpu || options->bank_size > LARGEST_THREAD_BANK ||

@@ -38,6 +38,12 @@ typedef struct {
 convoy_status cv_plan_run(const cv_problem *problem, const convoy_options *options, cv_plan *plan,
                           convoy_error *error);
 
+/* Only its back end, vector width and threads, for a run of about this many steps; and the same, as
+ * attributes of a result. */
+convoy_status cv_plan_device(double steps, const convoy_options *options, cv_plan *plan,
+                             convoy_error *error);
+void cv_report_device(const cv_plan *plan, const convoy_executor *executor, convoy_result *result);
+
 /* The thread count that `threads` = 0 stands for. Ranks divide the processors that they share. */
 int cv_default_threads(const convoy_ranks *ranks);
 

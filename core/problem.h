@@ -111,7 +111,10 @@ struct cv_problem {
     /* Turn a family's fault into a failure. `parent` is the history's fission site, or NULL. */
     convoy_status (*explain)(const cv_problem *problem, const cv_fault *fault,
                              const cv_site *parent, convoy_error *error);
-    const void *context; /* for those four, and for `fill_table` */
+    /* For a method with no histories: it fills the result in place of the engine. Else NULL. */
+    convoy_status (*solve)(const cv_problem *problem, const convoy_options *options,
+                           convoy_result *result, convoy_error *error);
+    const void *context; /* for those five, and for `fill_table` */
 
     /* For variance reduction (reduction.h); NULL where not wanted. */
     const cv_problem *pilot; /* the same problem, whose "flux" is by window cell */

@@ -133,3 +133,17 @@ void cv_report_estimates(const cv_estimates *estimates, double seconds, convoy_r
     report_batches(estimates, result);
     report_efficiency(estimates, seconds, result);
 }
+
+void cv_report_exact(const cv_problem *problem, double *values, convoy_result *result)
+{
+    const cv_statistics statistics = {.values =
+                                          cv_place_of(problem, problem->quantity_count).value};
+    cv_estimates e = {.statistics = &statistics, .means = values};
+    e.errors = cv_arena_array(&e.arena, statistics.values, sizeof(double));
+    result->arena.failed |= e.arena.failed;
+    if (e.errors)
+        report_digest(&e, result);
+    for (size_t q = 0; e.errors && q < problem->quantity_count; q++)
+        report_quantity(&e, &problem->quantities[q], cv_place_of(problem, q).value, result);
+    cv_arena_free(&e.arena);
+}

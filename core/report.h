@@ -11,6 +11,9 @@ void cv_report_axis(const cv_axis *axis, convoy_result *result);
  * all the time that they took. */
 void cv_report_estimates(const cv_estimates *estimates, double seconds, convoy_result *result);
 
+/* The same for values that have no statistical error, and so no batches: each one's is 0. */
+void cv_report_exact(const cv_problem *problem, double *values, convoy_result *result);
+
 /* Warn of each watched quantity whose error estimate cannot be trusted. */
 void cv_warn_of_weak_errors(const cv_estimates *estimates, convoy_result *result);
 

@@ -100,7 +100,7 @@ bench-continuous: test-environment
 
 SOURCE_FOLDERS := include primitives core events backends problems api studies cli test examples bench
 C_FILES = $(shell find $(SOURCE_FOLDERS) -name '*.[ch]' -o -name '*.cu')
-CPU_LOOPS := $(wildcard backends/cpu/*.c)
+CPU_LOOPS := $(wildcard backends/cpu/*_loops.c)
 TIDY := clang-tidy --quiet
 TIDY_FLAGS = -- -std=gnu11 $(PREPROCESS) $(MPI_CFLAGS) -fopenmp
 

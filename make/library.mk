@@ -6,8 +6,10 @@ KERNEL_SETS := $(patsubst %_kernels.h,%,$(notdir $(wildcard events/*/*_kernels.h
 
 KERNEL_OBJECTS := $(foreach set,$(KERNEL_SETS),\
 	$(TARGETS:%=$(BUILD)/vector_loops/$(set).%.o) $(TARGETS:%=$(BUILD)/scalar_loops/$(set).%.o))
-CUDA_OBJECTS := $(if $(CUDA_LIBS),$(BUILD)/primitives/cuda.o $(KERNEL_SETS:%=$(BUILD)/cuda/%.o))
-COMMON_OBJECTS := $(CUDA_OBJECTS) $(KERNEL_OBJECTS) $(SOURCES:%.c=$(BUILD)/%.o)
+MOC_OBJECTS := $(patsubst %,$(BUILD)/characteristics/%.o,portable $(if $(IS_X86),avx2 avx512))
+CUDA_OBJECTS := $(if $(CUDA_LIBS),$(BUILD)/backends/cuda/characteristics.o \
+	$(BUILD)/primitives/cuda.o $(KERNEL_SETS:%=$(BUILD)/cuda/%.o))
+COMMON_OBJECTS := $(CUDA_OBJECTS) $(KERNEL_OBJECTS) $(MOC_OBJECTS) $(SOURCES:%.c=$(BUILD)/%.o)
 OBJECTS := $(COMMON_OBJECTS) $(BUILD)/backends/mpi/$(if $(WITH_MPI),mpi,alone).o
 CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard cli/*.c))
 
@@ -54,6 +56,11 @@ $(BUILD)/vector_loops/%.o: backends/cpu/vector_loops.c $(BUILD)/flags
 $(BUILD)/scalar_loops/%.o: backends/cpu/scalar_loops.c $(BUILD)/flags
 	$(call say,CC)
 	$(Q)$(CC) $(ALL_CFLAGS) $(cpu_instance) -c $< -o $@
+
+# The stem is a target.
+$(MOC_OBJECTS): $(BUILD)/characteristics/%.o: backends/cpu/characteristics.c $(BUILD)/flags
+	$(call say,CC)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LINES_ONLY) $(TARGET_FLAGS.$*) -DCV_TABLE=cv_moc_$* -c $< -o $@
 
 $(BUILD)/%.o: %.cu $(BUILD)/flags
 	$(call say,NVCC)

@@ -5,7 +5,9 @@
 #include "core/error.h"
 
 /* A new family adds its line here. */
-#define FAMILIES(X) X(cv_slab_family) X(cv_box_family) X(cv_neutronics_family) X(cv_lookup_family)
+#define FAMILIES(X)   \
+    X(cv_slab_family) \
+    X(cv_box_family) X(cv_neutronics_family) X(cv_moc_kernel_family) X(cv_lookup_family)
 
 #define DECLARE(family) extern const cv_family family;
 #define LIST(family) &(family),

@@ -32,6 +32,10 @@ static convoy_status read_sizes(const convoy_input *input, const char *text, cv_
         if (values.items)
             cv_variant_put(size, "histories", values.items[i], error);
         status = cv_variant_build(size, error);
+        if (status == CONVOY_OK && size->problem.solve)
+            return cv_fail(error, CONVOY_BAD_INPUT,
+                           "compare times the schedulers of histories, and the method of "
+                           "characteristics has none; use run or sweep");
     }
     return status;
 }

@@ -79,10 +79,30 @@ cv_phrase cv_threads_and_ranks(const convoy_result *result)
     return phrase;
 }
 
+#define VALUE(name) cv_result_value(result, name).text
+static void print_sweeps(const convoy_result *result, FILE *stream)
+{
+    fprintf(stream, "%s: method of characteristics, %s segments", VALUE("problem"),
+            VALUE("segments"));
+    if (convoy_result_find(result, "iterations"))
+        fprintf(stream, " in %s %s source regions (%sD), %s x %s angles\n%s iterations",
+                VALUE("source_regions"), VALUE("source_shape"), VALUE("dimensions"),
+                VALUE("azimuths"), VALUE("polar_angles"), VALUE("iterations"));
+    fprintf(stream, " on %s (%s, %s thread%s): %.3g s, %.3g ns an integration\ndigest %s\n\n",
+            VALUE("backend"), VALUE("device"), VALUE("threads"),
+            convoy_result_number(result, "threads") == 1 ? "" : "s",
+            convoy_result_number(result, "setup_seconds") +
+                convoy_result_number(result, "transport_seconds"),
+            convoy_result_number(result, "nanoseconds_per_integration"), VALUE("digest"));
+}
+
 static void print_heading(const convoy_result *result, FILE *stream)
 {
-#define VALUE(name) cv_result_value(result, name).text
     cv_print_title(result, stream);
+    if (convoy_result_find(result, "integrations")) {
+        print_sweeps(result, stream);
+        return;
+    }
     const bool is_merged = convoy_result_find(result, "merged_runs");
     fprintf(stream, "%s: %s histories in %s batches, %s %s%s%s\n", VALUE("problem"),
             VALUE("histories"), VALUE("batches"), is_merged ? "merged from" : "seed",
@@ -103,8 +123,8 @@ static void print_heading(const convoy_result *result, FILE *stream)
     if (convoy_result_find(result, "checksum"))
         fprintf(stream, "checksum %s\n", VALUE("checksum"));
     fprintf(stream, "digest %s\n\n", VALUE("digest"));
-#undef VALUE
 }
+#undef VALUE
 
 cv_phrase cv_name_with_units(const convoy_array *array)
 {

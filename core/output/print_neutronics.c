@@ -227,14 +227,16 @@ void cv_print_neutronics(const convoy_result *result, FILE *stream)
 {
     const convoy_array *entropy = convoy_result_find(result, "entropy");
     const convoy_array *tallies = convoy_result_find(result, "tally");
-    fprintf(stream, "%s, %s, %s tracking", cv_result_value(result, "run_mode").text,
-            cv_result_value(result, "energy_mode").text, cv_result_value(result, "tracking").text);
+    fprintf(stream, "%s, %s", cv_result_value(result, "run_mode").text,
+            cv_result_value(result, "energy_mode").text);
+    if (convoy_result_text(result, "tracking"))
+        fprintf(stream, ", %s tracking", cv_result_value(result, "tracking").text);
     if (entropy)
         fprintf(stream, ": %s particles a generation, after %s inactive batches",
                 cv_result_value(result, "particles_per_generation").text,
                 cv_result_value(result, "inactive").text);
     fputc('\n', stream);
-    if (entropy)
+    if (convoy_result_find(result, "k"))
         print_k(result, stream);
     print_scalar(result, "leakage", stream);
     fputc('\n', stream);

@@ -138,6 +138,7 @@ typedef struct {
 typedef struct {
     cv_settings settings;
     bool is_multigroup;
+    bool is_deterministic; /* `method: moc` */
     const cv_node *search; /* the key that picks it, for continuous energy */
     cv_tracking tracking;
 

@@ -1,5 +1,6 @@
 /* family.c - `problem: neutronics`: from an OpenMC model to a problem that the engine can run. */
 #include "core/geometry/survey.h"
+#include "problems/characteristics/plan.h"
 #include "problems/neutronics/estimators.h"
 #include "problems/neutronics/model_table.h"
 #include "problems/neutronics/physics.h"
@@ -148,6 +149,7 @@ static void build(cv_reader *reader, cv_node *root, cv_neutronics *n, cv_problem
     if (!cv_is_reading(reader))
         return;
     *model = rules_of(d);
+    d->tracking = d->is_deterministic ? CV_TRACKING_SURFACE : d->tracking;
     problem->steps_per_history = 30 * cv_settle_estimators(reader, root, n, physics->groups);
     n->source_strength = model->is_eigenvalue ? 1 : sources->strength;
     cv_scoring_draft draft = {.reader = reader, .neutronics = n};
@@ -163,6 +165,8 @@ static void build(cv_reader *reader, cv_node *root, cv_neutronics *n, cv_problem
     cv_sources_build(reader, sources, &n->geometry, physics->is_fissile, physics->lowest_energy,
                      physics->highest_energy, problem, &model->sources);
     plan_births(reader, root, physics, d, problem, model);
+    if (d->is_deterministic && cv_is_reading(reader))
+        cv_use_characteristics(reader, root, n, physics->groups, problem);
 }
 
 static void inspect(const cv_problem *problem, cv_reader *reader)

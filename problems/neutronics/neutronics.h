@@ -18,6 +18,7 @@ typedef struct {
     const char **warnings; /* found while building, for the result */
     size_t warning_count;
     const struct cv_search_report *searching; /* NULL in multigroup */
+    const void *characteristics;              /* the cv_moc_plan of `method: moc` */
 } cv_neutronics;
 
 /* Set the problem's quantities, `observe` and `describe` (results.c). */

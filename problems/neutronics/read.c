@@ -3,14 +3,14 @@
 
 #include "core/input/model.h"
 
-#define READ_KEYS                                                                         \
-    CV_SHARED_KEYS                                                                        \
-        " particles inactive generations_per_batch run_mode energy_mode tracking search " \
-        "replay cross_sections sources " CV_MODEL_COLLECTIONS " survival_biasing "        \
-        "cutoff entropy_mesh max_order tabular_legendre ptables temperature_default "     \
-        "temperature_method temperature_tolerance create_fission_neutrons "               \
-        "create_delayed_neutrons weight_windows weight_windows_on "                       \
-        "weight_window_checkpoints"
+#define READ_KEYS                                                                     \
+    CV_SHARED_KEYS                                                                    \
+    " particles inactive generations_per_batch run_mode energy_mode tracking search " \
+    "replay cross_sections sources " CV_MODEL_COLLECTIONS " survival_biasing "        \
+    "cutoff entropy_mesh max_order tabular_legendre ptables temperature_default "     \
+    "temperature_method temperature_tolerance create_fission_neutrons "               \
+    "create_delayed_neutrons weight_windows weight_windows_on "                       \
+    "weight_window_checkpoints method moc"
 
 /* These must have a value at which they do nothing. */
 #define GUARDED_KEYS                                                                          \

@@ -116,5 +116,9 @@ void cv_read_run_settings(cv_reader *reader, cv_node *root, cv_description *desc
                                           : read_fixed_source(reader, root, size_key);
     description->tracking =
         (cv_tracking)cv_read_choice(reader, root, "tracking", "auto surface delta", "auto");
+    description->is_deterministic =
+        cv_read_choice(reader, root, "method", "monte-carlo moc", "monte-carlo") == 1;
+    if (!description->is_deterministic && cv_node_child(root, "moc"))
+        cv_reject(reader, cv_node_child(root, "moc"), "the keys under 'moc' need method=moc");
     read_replay(reader, root, description);
 }

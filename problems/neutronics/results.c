@@ -38,7 +38,10 @@ static void name_scalars(cv_arena *arena, const cv_description *d, cv_problem *p
         scalar("k_collision", "multiplication factor, from collisions", CV_DETAIL),
         scalar("k_absorption", "multiplication factor, from absorptions", CV_DETAIL),
         scalar("k_track_length", "multiplication factor, from track lengths", CV_DETAIL)};
-    problem->estimator_count = estimators_of_k(d);
+    const cv_quantity only_k = scalar("k", "multiplication factor", CV_MAIN);
+    problem->estimator_count = d->is_deterministic ? 0 : estimators_of_k(d);
+    if (d->is_deterministic && d->settings.generation_size)
+        cv_add_quantities(arena, problem, &only_k, 1);
     if (problem->estimator_count)
         cv_add_quantities(arena, problem, k, 1 + problem->estimator_count);
     const bool is_only_result = !problem->estimator_count && !d->tally_count;
@@ -76,10 +79,12 @@ static void describe(const cv_problem *problem, convoy_result *result)
     const cv_neutronics *neutronics = problem->context;
     const cv_description *d = &neutronics->description;
     cv_result_set_text(result, "run_mode",
-                       problem->estimator_count ? "eigenvalue" : "fixed source");
+                       d->settings.generation_size ? "eigenvalue" : "fixed source");
     cv_result_set_text(result, "energy_mode",
                        d->is_multigroup ? "multi-group" : "continuous-energy");
-    cv_result_set_text(result, "tracking", d->tracking == CV_TRACKING_DELTA ? "delta" : "surface");
+    if (!d->is_deterministic)
+        cv_result_set_text(result, "tracking",
+                           d->tracking == CV_TRACKING_DELTA ? "delta" : "surface");
     cv_result_set_number(result, "source_strength", neutronics->source_strength);
     if (neutronics->group_edges)
         cv_result_add(result, cv_vector("group_edges", CONVOY_DOUBLE, "group_edges",

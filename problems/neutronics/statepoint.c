@@ -20,6 +20,12 @@ static int64_t count_of(const convoy_result *result, const char *name)
     return cv_integer_at(result, name, 0);
 }
 
+/* A deterministic answer is written as two equal batches, from which OpenMC finds errors of 0. */
+static int64_t batches_of(const convoy_result *result)
+{
+    return convoy_result_find(result, "iterations") ? 2 : count_of(result, "batches");
+}
+
 static void set_sums(double *sums, double mean, double error, double n)
 {
     sums[0] = n * mean;
@@ -91,7 +97,7 @@ static void write_sums(cv_group tally, const convoy_result *result, int64_t id, 
 {
     const convoy_array *means = cv_find_part(result, "tally", id, "");
     const convoy_array *errors = cv_find_part(result, "tally", id, "stderr");
-    const double n = convoy_result_number(result, "batches");
+    const double n = (double)batches_of(result);
     const size_t rows = means && errors && columns ? means->size / columns : 0;
     double *sums = rows ? malloc(2 * rows * columns * sizeof *sums) : NULL;
     for (size_t i = 0; sums && i < rows * columns; i++)
@@ -123,7 +129,7 @@ static void write_tally(cv_group tallies, const convoy_result *result, size_t ro
                    cv_integer_at(result, "tally_multiply_density", row));
     cv_put_text(tally, "name", cv_text_at(result, "tally_name", row));
     cv_put_text(tally, "estimator", cv_text_at(result, "tally_estimator", row));
-    cv_put_integer(tally, "n_realizations", count_of(result, "batches"));
+    cv_put_integer(tally, "n_realizations", batches_of(result));
     write_filter_ids(tally, cv_text_at(result, "tally_filters", row));
     cv_put_words(tally, "nuclides", nuclides, NULL);
     cv_put_integer(tally, "n_score_bins", (int64_t)cv_count_words(scores));
@@ -164,8 +170,8 @@ static void write_global_tallies(cv_group root, const convoy_result *result)
         if (convoy_result_find(result, names[i]))
             set_sums(&table[i][1], convoy_result_number(result, names[i]),
                      convoy_result_number(result, cv_suffixed(names[i], CV_STDERR_SUFFIX).text),
-                     convoy_result_number(result, "batches"));
-    cv_put_integer(root, "n_realizations", count_of(result, "batches"));
+                     (double)batches_of(result));
+    cv_put_integer(root, "n_realizations", batches_of(result));
     cv_put(root, "global_tallies", H5T_NATIVE_DOUBLE, 2, (hsize_t[]){4, 3}, table);
 }
 
@@ -186,8 +192,12 @@ static void write_eigenvalue(cv_group root, const convoy_result *result)
                         convoy_result_number(result, "k_stderr")};
     cv_put_integer(root, "n_inactive", count_of(result, "inactive"));
     cv_put_integer(root, "generations_per_batch", count_of(result, "generations_per_batch"));
-    cv_put_array(root, "k_generation", convoy_result_find(result, "k_generation"));
-    cv_put_array(root, "entropy", convoy_result_find(result, "entropy"));
+    if (convoy_result_find(result, "iterations")) {
+        cv_put_numbers(root, "k_generation", (double[]){k[0], k[0]}, 2);
+    } else {
+        cv_put_array(root, "k_generation", convoy_result_find(result, "k_generation"));
+        cv_put_array(root, "entropy", convoy_result_find(result, "entropy"));
+    }
     cv_put_number(root, "k_col_abs", sum_of_products(result, "k_collision", "k_absorption"));
     cv_put_number(root, "k_col_tra", sum_of_products(result, "k_collision", track_length));
     cv_put_number(root, "k_abs_tra", sum_of_products(result, "k_absorption", track_length));
@@ -196,7 +206,7 @@ static void write_eigenvalue(cv_group root, const convoy_result *result)
 
 static int64_t last_batch(const convoy_result *result)
 {
-    return count_of(result, "inactive") + count_of(result, "batches");
+    return count_of(result, "inactive") + batches_of(result);
 }
 
 /* Generations are not timed apart, so the inactive ones are given their share by number. */
@@ -204,7 +214,7 @@ static void write_runtime(cv_group root, const convoy_result *result)
 {
     const double setup = convoy_result_number(result, "setup_seconds");
     const double transport = convoy_result_number(result, "transport_seconds");
-    const double active = convoy_result_number(result, "batches") / (double)last_batch(result);
+    const double active = (double)batches_of(result) / (double)last_batch(result);
     const cv_group runtime = cv_open_group(root, "runtime");
     cv_put_number(runtime, "total initialization", setup);
     cv_put_number(runtime, "simulation", transport);
@@ -261,7 +271,7 @@ static bool write_statepoint(hid_t file, const convoy_result *result)
 static convoy_status make_image(const convoy_result *result, cv_bytes *image, convoy_error *error)
 {
     *image = (cv_bytes){NULL, 0};
-    if (!convoy_result_text(result, "run_mode") || count_of(result, "batches") < 1)
+    if (!convoy_result_text(result, "run_mode") || batches_of(result) < 1)
         return cv_fail(error, CONVOY_BAD_INPUT, "only one run of an OpenMC model has a statepoint");
     return cv_hdf5_image(write_statepoint, result, image, error);
 }
