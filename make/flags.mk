@@ -21,7 +21,8 @@ ALL_CFLAGS = -std=gnu11 $(PREPROCESS) $(WARNINGS) $(CFLAGS) $(EXACT) $(SANITIZER
 	-fopenmp -fPIC -fvisibility=hidden -MMD -MP
 
 # Kernels are compiled once for each CPU target; convoy_widest_vector() tests for the same features.
-TARGETS := portable $(if $(PORTABLE),,$(if $(IS_X86),avx2 avx512))
+CPU_TARGETS := portable $(if $(PORTABLE),,$(if $(IS_X86),avx2 avx512))
+TARGETS := $(CPU_TARGETS)
 TARGET_FLAGS.avx2 := -mavx2 -mbmi2
 TARGET_FLAGS.avx512 := $(TARGET_FLAGS.avx2) -mavx512f -mavx512dq -mavx512vl -mavx512bw \
 	-mtune=icelake-server -mprefer-vector-width=512

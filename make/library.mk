@@ -6,7 +6,7 @@ KERNEL_SETS := $(patsubst %_kernels.h,%,$(notdir $(wildcard events/*/*_kernels.h
 
 KERNEL_OBJECTS := $(foreach set,$(KERNEL_SETS),\
 	$(TARGETS:%=$(BUILD)/vector_loops/$(set).%.o) $(TARGETS:%=$(BUILD)/scalar_loops/$(set).%.o))
-MOC_OBJECTS := $(patsubst %,$(BUILD)/characteristics/%.o,portable $(if $(IS_X86),avx2 avx512))
+MOC_OBJECTS := $(patsubst %,$(BUILD)/characteristics/%.o,$(CPU_TARGETS))
 CUDA_OBJECTS := $(if $(CUDA_LIBS),$(BUILD)/backends/cuda/characteristics.o \
 	$(BUILD)/primitives/cuda.o $(KERNEL_SETS:%=$(BUILD)/cuda/%.o))
 COMMON_OBJECTS := $(CUDA_OBJECTS) $(KERNEL_OBJECTS) $(MOC_OBJECTS) $(SOURCES:%.c=$(BUILD)/%.o)

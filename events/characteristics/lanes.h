@@ -8,6 +8,10 @@
 
 #include "core/maths.h"
 
+#ifdef __AVX512F__
+#include <immintrin.h>
+#endif
+
 enum {
     CV_BLOCK = 8
 };
@@ -18,6 +22,7 @@ typedef float cv_lanes;
 typedef double cv_wide_lanes;
 #define CV_OWN_LANE (threadIdx.x % CV_BLOCK)
 #define CV_PREFETCH(address) (void)(address)
+#define CV_UNROLL _Pragma("unroll 3")
 
 CV_KERNEL cv_lanes cv_all_lanes(float value)
 {
@@ -43,6 +48,7 @@ typedef float cv_lanes __attribute__((vector_size(CV_BLOCK * sizeof(float))));
 typedef double cv_wide_lanes __attribute__((vector_size(CV_BLOCK * sizeof(double))));
 #define CV_OWN_LANE 0
 #define CV_PREFETCH(address) __builtin_prefetch(address)
+#define CV_UNROLL _Pragma("GCC unroll 3")
 
 CV_KERNEL cv_lanes cv_all_lanes(float value)
 {
@@ -51,7 +57,11 @@ CV_KERNEL cv_lanes cv_all_lanes(float value)
 
 CV_KERNEL cv_wide_lanes cv_widened(cv_lanes v)
 {
+#ifdef __AVX512F__
+    return _mm512_cvtps_pd(v); /* gcc would convert each half apart, and then join them */
+#else
     return __builtin_convertvector(v, cv_wide_lanes);
+#endif
 }
 
 /* Each thread has sums of its own, aligned to a block. */

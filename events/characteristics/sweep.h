@@ -9,6 +9,10 @@
 #include "events/characteristics/attenuate.h"
 #include "events/characteristics/model.h"
 
+enum {
+    CV_LOOK_AHEAD = 8 /* segments */
+};
+
 /* Given as constants, so that each kind of sweep is compiled apart. */
 typedef struct {
     bool is_linear, measures;
@@ -84,6 +88,7 @@ CV_KERNEL cv_lanes cv_planar_current(const cv_moc *m, cv_manner manner, const cv
                                      uint32_t angles, const cv_lanes *flux)
 {
     cv_lanes current = cv_all_lanes(0);
+    CV_UNROLL
     for (uint32_t p = 0; p < angles; p++)
         current +=
             m->polar[p].weight * m->polar[p].sine * (manner.measures ? cv_all_lanes(1) : flux[p]);
@@ -106,6 +111,7 @@ CV_KERNEL void cv_cross_segment(const cv_moc *m, cv_manner manner, const cv_erra
         source += by_x * (s->x - 0.5f * dx) + by_y * (s->y - 0.5f * dy);
     }
     cv_lanes mean = cv_all_lanes(0), moment = mean;
+    CV_UNROLL
     for (uint32_t p = 0; p < angles; p++) {
         const cv_decay decay = cv_decay_over(total, s->length * m->polar[p].secant);
         const cv_passage passage = cv_pass(manner, &decay, total, source, rise, &flux[p]);
@@ -120,6 +126,20 @@ CV_KERNEL void cv_cross_segment(const cv_moc *m, cv_manner manner, const cv_erra
     }
 }
 
+/* Regions are seldom in the cache, and far too many steps apart for the processor to see coming. */
+CV_KERNEL void cv_expect_segment(const cv_moc *m, cv_manner manner, const cv_errand *e,
+                                 const cv_segment *s)
+{
+    const size_t at = cv_moment_at(m, manner.is_linear ? 3 : 1, s->column, e->block);
+    CV_PREFETCH(m->source + at);
+    CV_PREFETCH(e->sums + at);
+    if (manner.is_linear) {
+        CV_PREFETCH(m->source + at + 2 * CV_BLOCK);
+        CV_PREFETCH(e->sums + at + CV_BLOCK);
+        CV_PREFETCH(e->sums + at + 2 * CV_BLOCK);
+    }
+}
+
 CV_KERNEL void cv_follow_track(const cv_moc *m, cv_manner manner, const cv_errand *e,
                                uint32_t angles, const cv_moc_track *track, cv_lanes *flux)
 {
@@ -127,6 +147,8 @@ CV_KERNEL void cv_follow_track(const cv_moc *m, cv_manner manner, const cv_erran
     for (uint32_t n = 0; n < track->segment_count; n++) {
         const cv_segment *s = cv_nth_segment(m, e, track, n);
         const uint32_t coarse = m->coarse[s->column];
+        if (n + CV_LOOK_AHEAD < track->segment_count)
+            cv_expect_segment(m, manner, e, cv_nth_segment(m, e, track, n + CV_LOOK_AHEAD));
         const cv_lanes grain = cv_block_of(m, e, m->grain, coarse);
         if (e->way && s->face != CV_NO_INDEX)
             cv_score_current(m, e, s->face ^ 1, cv_planar_current(m, manner, e, angles, flux),
@@ -135,6 +157,7 @@ CV_KERNEL void cv_follow_track(const cv_moc *m, cv_manner manner, const cv_erran
         if (n + 1 == track->segment_count && albedo != 1) {
             cv_score_current(m, e, cv_slot_of_loss(coarse, albedo),
                              (1 - albedo) * cv_planar_current(m, manner, e, angles, flux), grain);
+            CV_UNROLL
             for (uint32_t p = 0; p < angles; p++)
                 flux[p] *= albedo;
         }
