@@ -141,9 +141,8 @@ void cv_report_exact(const cv_problem *problem, double *values, convoy_result *r
     cv_estimates e = {.statistics = &statistics, .means = values};
     e.errors = cv_arena_array(&e.arena, statistics.values, sizeof(double));
     result->arena.failed |= e.arena.failed;
-    if (e.errors)
-        report_digest(&e, result);
     for (size_t q = 0; e.errors && q < problem->quantity_count; q++)
         report_quantity(&e, &problem->quantities[q], cv_place_of(problem, q).value, result);
+    cv_report_digest(result);
     cv_arena_free(&e.arena);
 }

@@ -89,7 +89,6 @@ static void find_step(cv_cmfd *c)
     const double enough = rho * krylov_reduction * krylov_reduction;
     for (int n = 0; n < MOST_KRYLOV_STEPS; n++) {
         apply(c, v, p);
-        c->count++;
         const double alpha = rho / dot(c, c->shadow, v);
         if (!is_usable(alpha))
             return;
@@ -135,7 +134,7 @@ void cv_cmfd_solve(cv_cmfd *c, double last_change)
 {
     cv_moc *m = c->model;
     const double reduction = m->cells * m->groups < SMALL_SYSTEM ? 1e-3 : 0.1;
-    double first = last_change;
+    double first = 0.2 * last_change;
     for (int n = 0; n < MOST_STEPS; n++) {
         const double gain = cv_cmfd_weigh(c);
         set_shift(c, n == 0);

@@ -8,7 +8,6 @@ typedef struct {
     cv_moc_device *device;
     cv_moc *model;
     bool is_eigenvalue;
-    int count;
     double gap; /* how far below 1/k the shift is, as a share of it */
     float *step, *residual, *shadow, *search, *image, *second_image, *spare;
 } cv_cmfd;
@@ -20,7 +19,8 @@ cv_cmfd cv_cmfd_open(cv_moc_device *device, cv_moc *model, bool is_eigenvalue);
  * this also sets the model's 1/k from the balance of the whole. */
 double cv_cmfd_weigh(cv_cmfd *cmfd);
 
-/* Improve the model's factors, well enough for a sweep after one that changed the flux by this much. */
+/* Improve the model's factors, well enough for a sweep after one that changed the flux by this
+ * much. */
 void cv_cmfd_solve(cv_cmfd *cmfd, double last_change);
 
 #endif

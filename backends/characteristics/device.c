@@ -29,8 +29,8 @@ convoy_status cv_moc_open(const convoy_options *options, double integrations, cv
     const bool gpu = plan->backend == CONVOY_BACKEND_CUDA;
     device->host_threads = options->threads ? options->threads : cv_default_threads(options->ranks);
     device->kernels = gpu ? CV_IF_CUDA(cv_moc_cuda) : cpu[plan->vector];
-    device->executor =
-        gpu ? convoy_executor_open_cuda(plan->device) : convoy_executor_open_cpu(plan->threads, plan->vector);
+    device->executor = gpu ? convoy_executor_open_cuda(plan->device)
+                           : convoy_executor_open_cpu(plan->threads, plan->vector);
     device->total = cv_moc_array(device, 1, sizeof(double));
     return cv_executor_status(device->executor, error);
 }

@@ -2,8 +2,6 @@
 
 #include <omp.h>
 #include <sleef.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "backends/characteristics/cmfd.h"
 #include "core/error.h"
@@ -22,8 +20,8 @@ typedef struct {
     cv_cmfd cmfd;
     cv_iteration_rules rules;
     cv_moc_solution *solution;
-    double births;    /* of the flux, after the last iteration */
-    size_t best;      /* the iteration with the least change */
+    double births; /* of the flux, after the last iteration */
+    size_t best;   /* the iteration with the least change */
     bool was_stuck;
     bool is_balanced; /* the acceleration found next to nothing to add or to take away */
 } iteration;
@@ -167,7 +165,8 @@ static void steer(iteration *it)
         it->was_stuck = true;
         it->best = last;
     }
-    if (!it->rules.is_accelerated || it->was_stuck || it->best != last || last < 2 || change[last] > 0.02)
+    if (!it->rules.is_accelerated || it->was_stuck || it->best != last || last < 2 ||
+        change[last] > 0.02)
         return;
     const double ratio = plain_ratio(change[last] / change[last - 1], m->momentum);
     const double root = sqrt(1 - fmin(ratio, 0.9));
@@ -200,10 +199,6 @@ static convoy_status converge(iteration *it, convoy_error *error)
     while (s->iterations < it->rules.most_iterations) {
         const double change = s->change[s->iterations] = iterate_once(it);
         s->k[s->iterations++] = 1 / it->model.per_k;
-        if (getenv("DBG"))
-            fprintf(stderr, "%zu k %.7f change %.3g krylov %d gap %g damp %g t %.2f sweep %.2f\n",
-                    s->iterations, 1 / it->model.per_k, change, it->cmfd.count, it->cmfd.gap,
-                    it->model.momentum, omp_get_wtime() - it->device->start, s->sweep_seconds);
         fraction = fmax(fraction, Sleef_cinz_logd1_u10purec(change) /
                                       Sleef_cinz_logd1_u10purec(it->rules.tolerance / 4));
         const convoy_status status = cv_moc_check(it->device, fmin(fraction, 1), error);

@@ -93,8 +93,7 @@ CV_KERNEL void cv_couple(const cv_moc *m, size_t cell)
 {
     for (uint32_t g = 0; g < m->groups; g++) {
         double removal = m->collisions[cell * m->width + g] +
-                         m->sums[cv_current_at(m, cv_own_place(m, cell, CV_SLOT_LEAKED)) + g] +
-                         m->sums[cv_current_at(m, cv_own_place(m, cell, CV_SLOT_LOST)) + g];
+                         m->sums[cv_current_at(m, cv_own_place(m, cell, CV_SLOT_LEAKED)) + g];
         for (uint32_t c = m->first_coupling[cell]; c < m->first_coupling[cell + 1]; c++) {
             const cv_coupling *to = &m->couplings[c];
             const double exchange = cv_exchange(m, to, cell, m->neighbour[c], g);

@@ -24,8 +24,7 @@ enum {
 /* Currents are summed in *slots*, each with a value for every layer. A coarse column has these, and
  * then come the faces between coarse columns, in pairs of opposite ways. */
 enum {
-    CV_SLOT_LEAKED,
-    CV_SLOT_LOST, /* to an albedo */
+    CV_SLOT_LEAKED, /* into a vacuum, or to an albedo */
     CV_SLOT_UP,
     CV_SLOT_DOWN,
     CV_OWN_SLOTS
@@ -135,7 +134,7 @@ typedef struct {
 
     cv_shape *shapes;
     float *flux, *source;    /* [region][block][moment][lane]; a source is at the region's origin */
-    float *last_flux; /* as `flux`, before it was extrapolated */
+    float *last_flux;        /* as `flux`, before it was extrapolated */
     float *inflow, *outflow; /* [entry][block][polar][ray][lane] */
     double *sums;            /* as `flux`, integrated; then [slot][layer][group]; for each thread */
     uint64_t sum_count, copies;

@@ -134,7 +134,7 @@ CV_KERNEL void cv_change_layer(const cv_moc *m, cv_manner manner, float flow, cv
     uint32_t next = rises ? ray->layer + 1 : ray->layer - 1;
     if (next >= m->layers) {
         const float albedo = m->z_albedo[rises];
-        own[cv_slot_of_loss(0, albedo)] += flow * (1 - albedo) * *flux;
+        own[CV_SLOT_LEAKED] += flow * (1 - albedo) * *flux;
         *flux *= albedo;
         if (!m->is_periodic_in_z) {
             ray->z = ray->sign * stages[ray->layer].half_height;
@@ -270,8 +270,8 @@ CV_KERNEL void cv_follow_stack(const cv_moc *m, cv_manner manner, const cv_erran
         if (is_last || (e->way ? s - 1 : s)->face != CV_NO_INDEX)
             cv_leave_coarse_column(m, e, coarse, stack->stages);
         if (is_last && albedo != 1) {
-            cv_score_stack(m, manner, e, coarse, cv_slot_of_loss(coarse, albedo), 1 - albedo,
-                           stack);
+            cv_score_stack(m, manner, e, coarse, (size_t)coarse * CV_OWN_SLOTS + CV_SLOT_LEAKED,
+                           1 - albedo, stack);
             for (uint32_t r = 0; r < m->polar_count * m->rays; r++)
                 stack->flux[r] *= albedo;
         }

@@ -70,11 +70,6 @@ CV_KERNEL void cv_score_current(const cv_moc *m, const cv_errand *e, size_t plac
     cv_add_exactly(e->sums + cv_current_at(m, place) + e->block * CV_BLOCK, current, grain);
 }
 
-CV_KERNEL uint32_t cv_slot_of_loss(uint32_t coarse, float albedo)
-{
-    return coarse * CV_OWN_SLOTS + (albedo > 0 ? CV_SLOT_LOST : CV_SLOT_LEAKED);
-}
-
 CV_KERNEL cv_passage cv_pass(cv_manner manner, const cv_decay *decay, cv_lanes total,
                              cv_lanes source, cv_lanes rise, cv_lanes *flux)
 {
@@ -155,7 +150,7 @@ CV_KERNEL void cv_follow_track(const cv_moc *m, cv_manner manner, const cv_erran
                              grain);
         cv_cross_segment(m, manner, e, angles, s, sign * track->ux, sign * track->uy, grain, flux);
         if (n + 1 == track->segment_count && albedo != 1) {
-            cv_score_current(m, e, cv_slot_of_loss(coarse, albedo),
+            cv_score_current(m, e, (size_t)coarse * CV_OWN_SLOTS + CV_SLOT_LEAKED,
                              (1 - albedo) * cv_planar_current(m, manner, e, angles, flux), grain);
             CV_UNROLL
             for (uint32_t p = 0; p < angles; p++)

@@ -66,9 +66,10 @@ static void list_members(const grouping *g)
     m->arm = arm;
 }
 
+/* It is even, and the next slot is for the opposite way. */
 static uint32_t slot_of_face(const grouping *g, size_t face)
 {
-    return (uint32_t)(g->columns.count * CV_OWN_SLOTS + 2 * face);
+    return (uint32_t)(2 * ((g->columns.count * CV_OWN_SLOTS + 1) / 2 + face));
 }
 
 static void mark_face(grouping *g, cv_segment *segment, const cv_segment *next, bool jumps)

@@ -62,7 +62,8 @@ static bool slice_is_extruded(search *s, visit v, const cv_tiling *tiling, const
 {
     const size_t size[3] = {(size_t)tiling->last.x + 1, (size_t)tiling->last.y + 1,
                             (size_t)tiling->last.z + 1};
-    const size_t stride[3] = {1, size[0], size[0] * size[1]}, b = (size_t)(a + 1) % 3, c = (size_t)(a + 2) % 3;
+    const size_t stride[3] = {1, size[0], size[0] * size[1]}, b = (size_t)(a + 1) % 3,
+                 c = (size_t)(a + 2) % 3;
     const double pitch = cv_component(tiling->pitch, a);
     v.offset += cv_component(v.axis, a) * (cv_component(tiling->first, a) + index * pitch);
     const double low = pitch > 0 ? v.offset - pitch / 2 : v.low;

@@ -58,7 +58,8 @@ static survey survey_axis(cv_workshop *shop, const cv_moc_plan *plan, int axis)
 {
     const cv_geometry *g = &plan->neutronics->geometry;
     const cv_xyz direction = {axis == 0, axis == 1, axis == 2};
-    survey s = {.low = cv_component(g->low, axis), .high = cv_component(g->high, axis)};
+    survey s = {0};
+    cv_bound_axis(g, axis, &s.low, &s.high);
     s.is_extruded = cv_find_planes(shop, &g->graph, axis, s.low, s.high, &s.planes);
     for (size_t b = CV_BOX_FACES; b < g->boundaries.count; b++)
         s.is_extruded &= cv_is_invariant(&g->boundaries.list[b].form, direction);

@@ -25,7 +25,8 @@ static void probe_model(cv_workshop *shop, cv_moc_plan *plan)
         double most = 0;
         for (size_t g = 0; g < groups; g++)
             most = fmax(most, plan->groups->total[medium * groups + g]);
-        plan->void_share += most * (extent(plan, 0) + extent(plan, 1)) < 1 ? probe.share_of_medium[medium] : 0;
+        plan->void_share +=
+            most * (extent(plan, 0) + extent(plan, 1)) < 1 ? probe.share_of_medium[medium] : 0;
         root += probe.share_of_medium[medium] * sqrt(most);
     }
     plan->opacity = fmax(root * root, 1e-6);
@@ -104,13 +105,15 @@ static void read_regions(cv_reader *reader, cv_node *options, cv_moc_plan *plan)
     plan->pin_size = 6 * path;
     plan->mesh = read_length(reader, options, "mesh", natural / fineness,
                              "the widest source region outside pins, in cm");
-    plan->spacing = read_length(
-        reader, options, "spacing",
-        fmin(fmin(fmin(fmax(natural, plan->mesh) / 4, plan->mesh / 2), finest_bin(plan) / (rank == 3 ? 2 : 4)), (rank == 3 ? 0.6 : 0.25) / (plan->crossings + 1e-9)),
-        "the distance between tracks, in cm");
-    plan->rings = read_count(
-        reader, options, "rings", 1,
-        (cv_number_rule){1, 100, plan->is_linear ? 1 + (rank < 3) : 5, "the rings in a pin"});
+    plan->spacing =
+        read_length(reader, options, "spacing",
+                    fmin(fmin(fmin(fmax(natural, plan->mesh) / (rank == 3 ? 4 : 7), plan->mesh / 2),
+                              finest_bin(plan) / (rank == 3 ? 2 : 4)),
+                         (rank == 3 ? 0.6 : 0.25) / (plan->crossings + 1e-9)),
+                    "the distance between tracks, in cm");
+    plan->rings =
+        read_count(reader, options, "rings", 1,
+                   (cv_number_rule){1, 100, plan->is_linear ? 1 : 5, "the rings in a pin"});
     plan->sectors = read_count(
         reader, options, "sectors", 1,
         (cv_number_rule){1, 256, rank == 3 && plan->is_linear ? 4 : 8, "the sectors in a pin"});
@@ -143,9 +146,10 @@ static void read_angles(cv_reader *reader, cv_node *options, cv_moc_plan *plan)
 static void read_iteration(cv_reader *reader, cv_node *options, cv_moc_plan *plan)
 {
     plan->rules.is_accelerated = cv_read_flag(reader, options, "cmfd", true);
-    plan->rules.tolerance = cv_read_number(
-        reader, options, "tolerance",
-        (cv_number_rule){1e-6, 0.1, plan->frame.rank == 3 ? 1e-4 : 1e-5, "the relative error at which to stop iterating"});
+    plan->rules.tolerance =
+        cv_read_number(reader, options, "tolerance",
+                       (cv_number_rule){1e-6, 0.1, plan->frame.rank == 3 ? 1e-4 : 1e-5,
+                                        "the relative error at which to stop iterating"});
     plan->rules.most_iterations =
         read_count(reader, options, "max_iterations", 1,
                    (cv_number_rule){1, 1e6, plan->rules.is_accelerated ? 300 : 20000,

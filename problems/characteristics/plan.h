@@ -57,10 +57,10 @@ typedef struct {
     bool is_linear;
     size_t rings, sectors, azimuth_count, polar_count; /* angles are over the whole sphere */
     double spacing, axial_spacing, mesh, axial_mesh;   /* cm */
-    double pin_size;  /* cm: a larger tile is cut by the grid, and a larger cylinder only by it */
-    double opacity;   /* 1/cm, typical of the model's most opaque group */
+    double pin_size;   /* cm: a larger tile is cut by the grid, and a larger cylinder only by it */
+    double opacity;    /* 1/cm, typical of the model's most opaque group */
     double void_share; /* of the volume, in which nothing much collides */
-    double crossings; /* of surfaces, for each cm */
+    double crossings;  /* of surfaces, for each cm */
     cv_grid grid, coarse_grid;
     cv_iteration_rules rules;
 
@@ -89,6 +89,9 @@ void cv_check_moc_size(cv_workshop *shop, const cv_moc_plan *plan);
 /* A guess at the number of 2D segments, and at the integrations in one sweep. */
 double cv_expected_segments(const cv_moc_plan *plan);
 double cv_expected_integrations(const cv_moc_plan *plan);
+
+/* How far a model reaches along one of its axes; CV_FAR if without end (bounds.c). */
+void cv_bound_axis(const cv_geometry *geometry, int axis, double *low, double *high);
 
 /* ---- extrusion.c --------------------------------------------------------------------------- */
 

@@ -108,10 +108,10 @@ static void trace_some(tracer *t, size_t first, size_t count)
                        "a track has too many segments to hold; raise moc.mesh");
         t->segments[first + i] = add_track(layout, chord, &done->stretches);
         t->tracks[first + i] = (cv_moc_track){layout->tables.segment_count,
-                                          (uint32_t)done->stretches.count,
-                                          (float)(chord->way.x / chord->stretch),
-                                          (float)chord->way.y,
-                                          {chord->albedo[0], chord->albedo[1]}};
+                                              (uint32_t)done->stretches.count,
+                                              (float)(chord->way.x / chord->stretch),
+                                              (float)chord->way.y,
+                                              {chord->albedo[0], chord->albedo[1]}};
         layout->tables.segment_count += done->stretches.count;
     }
 }

@@ -101,7 +101,7 @@ convoy_status cv_solve_characteristics(const cv_problem *problem, const convoy_o
     const cv_moc_plan *plan = ((const cv_neutronics *)problem->context)->characteristics;
     run r = {.problem = problem, .layout.plan = plan, .result = result};
     cv_arena arena = {0};
-    cv_reader reader = {&arena, plan->input_name, error, CONVOY_OK};
+    cv_reader reader = {.arena = &arena, .name = plan->input_name, .error = error};
     reader.status =
         cv_moc_open(options, USUAL_ITERATIONS * cv_expected_integrations(plan), &r.device, error);
     cv_work(&reader, plan->blame, solve, &r);
