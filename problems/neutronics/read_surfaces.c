@@ -21,6 +21,12 @@ static cv_xyz on_axis(int axis, double along, double across)
                      axis == 2 ? along : across);
 }
 
+/* The cosine of a right angle comes out as 6e-17, which would put the plane's box 1e16 cm away. */
+static double cleaned(double component)
+{
+    return fabs(component) < 1e-14 ? 0 : component;
+}
+
 /* slope . r = level */
 static void make_plane(cv_reader *reader, const cv_node *node, cv_xyz slope, double level,
                        cv_surface *surface)
@@ -32,7 +38,8 @@ static void make_plane(cv_reader *reader, const cv_node *node, cv_xyz slope, dou
         return;
     }
     surface->kind = CV_FORM_PLANE;
-    surface->form.slope = cv_xyz_of(slope.x / length, slope.y / length, slope.z / length);
+    surface->form.slope =
+        cv_xyz_of(cleaned(slope.x / length), cleaned(slope.y / length), cleaned(slope.z / length));
     surface->level = level / length;
 }
 
