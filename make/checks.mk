@@ -79,6 +79,11 @@ bench:
 	@$(MAKE) bench-python
 	@$(MAKE) bench-neutronics
 	@$(MAKE) bench-lookup
+	@$(MAKE) bench-moc
+
+.PHONY: bench-moc
+bench-moc: $(BUILD)/convoy
+	$(PYTHON) bench/moc.py $(BUILD) --3d
 
 # XSBENCH=PATH times that program too.
 .PHONY: bench-lookup

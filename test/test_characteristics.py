@@ -356,7 +356,7 @@ def test_results_are_printed_stored_and_swept():
         sums = theirs["tallies/tally 1/results"][:, :, 0] / theirs["n_realizations"][()]
         assert sums.ravel().tolist() == ours["tally_1"][:].tolist()
         k = ours["k"][()]
-    convoy("sweep", folder, *arguments, "--vary", "moc.rings=2,3", "-o", "sweep.h5")
+    convoy("sweep", folder, *arguments, "--vary", "moc.rings=1,2", "-o", "sweep.h5")
     with h5py.File("sweep.h5") as sweep:
         assert sweep["k"][0] == k != sweep["k"][1]
     assert "use run or sweep" in refusal("compare", folder, *arguments)

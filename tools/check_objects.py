@@ -56,17 +56,34 @@ def vectorisation_faults(build: Path) -> list[str]:
     return faults
 
 
-def fusion_faults(build: Path) -> list[str]:
-    listing = subprocess.run(
-        ["objdump", "-d", build / "libconvoy.a"], capture_output=True, text=True, check=True
+def disassembly(path: Path) -> str:
+    return subprocess.run(
+        ["objdump", "-d", path], capture_output=True, text=True, check=True
     ).stdout
+
+
+def sweep_faults(build: Path) -> list[str]:
+    """The sweeps of the method of characteristics use vector types, so a compiler reports nothing
+    of them. Each has a division for every exponential, which must be of eight groups at once."""
+    faults = []
+    for path in sorted(build.glob("characteristics/avx*.o")):
+        functions = disassembly(path).split("\n\n")
+        wide = [text for text in functions if re.search(r"vdivps.*%ymm", text)]
+        sweeps = [text for text in wide if re.search(r"sweep_|work_on_ray|omp_outlined", text[:80])]
+        if len(sweeps) < 3:
+            faults.append(f"{path} has sweeps that do not work on whole vectors")
+    return faults
+
+
+def fusion_faults(build: Path) -> list[str]:
+    listing = disassembly(build / "libconvoy.a")
     fused = set(re.findall(r"\bvfn?m(?:add|sub)\w+", listing))
     return [f"libconvoy.a holds {name}" for name in sorted(fused)]
 
 
 def main() -> int:
     build = Path(sys.argv[1])
-    faults = vectorisation_faults(build) + fusion_faults(build)
+    faults = vectorisation_faults(build) + sweep_faults(build) + fusion_faults(build)
     print("\n".join(faults) or "Every hot loop is vectorised, and nothing is fused.")
     return 1 if faults else 0
 
