@@ -126,12 +126,9 @@ typedef struct {
     cv_urr_key key;
 } cv_query;
 
-/* A query whose medium is CV_ABSENT asks nothing. */
 CV_KERNEL cv_macro_xs cv_answer(const cv_continuous *data, cv_query query)
 {
-    const cv_macro_xs nothing = {0, 0, 0, 0, 0};
-    return query.medium == CV_ABSENT ? nothing
-                                     : cv_lookup(data, query.medium, query.energy, &query.key);
+    return cv_lookup(data, query.medium, query.energy, &query.key);
 }
 
 /* Rises with the medium, and then with the energy. */

@@ -201,8 +201,7 @@ CV_KERNEL bool cv_look_up_run(const cv_continuous *data, const cv_query *queries
     return true;
 }
 
-/* Queries may come in any order, but are fastest in that of cv_query_key. One whose medium is
- * CV_ABSENT is not answered. */
+/* Queries may come in any order, but are fastest in that of cv_query_key. */
 CV_ROUTINE void cv_look_up_all(const cv_continuous *data, const cv_query *queries, size_t count,
                                cv_macro_xs *answers)
 {
@@ -210,8 +209,7 @@ CV_ROUTINE void cv_look_up_all(const cv_continuous *data, const cv_query *querie
         const uint32_t medium = queries[first].medium;
         while (end < cv_least(count, first + CV_LONGEST_RUN) && queries[end].medium == medium)
             end++;
-        if (medium == CV_ABSENT ||
-            cv_look_up_run(data, queries + first, end - first, answers + first))
+        if (cv_look_up_run(data, queries + first, end - first, answers + first))
             continue;
         for (size_t i = first; i < end; i++)
             answers[i] = cv_lookup(data, medium, queries[i].energy, &queries[i].key);

@@ -1,6 +1,7 @@
 /* continuous_kernels.h - neutrons in continuous energy, by surface tracking.
  *
- * A neutron keeps the cross sections of its medium until it leaves that medium or collides.
+ * A neutron remembers the cross sections of the last three media that it has been in at its present
+ * energy. That is enough for it to cross any number of clad pins with no further lookup.
  */
 #include <stdint.h>
 
@@ -8,21 +9,23 @@
 #include "events/continuous/responses.h"
 
 #define DELTA_TRACKING 0
-#define PHYSICS_FIELDS(X)                                                       \
-    X(double, energy)     /* eV */                                              \
-    X(uint64_t, band)     /* keys its unresolved resonances, at this energy */  \
-    X(uint64_t, absorber) /* a nuclide */                                       \
-    X(uint64_t, known)    /* the medium that the rest are for, or CV_NO_CELL */ \
-    X(double, total)                                                            \
-    X(double, absorption)                                                       \
-    X(double, fission)                                                          \
-    X(double, nu_fission)                                                       \
-    X(double, elastic)
+#define PHYSICS_FIELDS(X)                                                      \
+    X(double, energy)     /* eV */                                             \
+    X(uint64_t, band)     /* keys its unresolved resonances, at this energy */ \
+    X(uint64_t, absorber) /* a nuclide */                                      \
+    MEMORY_FIELDS(X, known, )                                                  \
+    MEMORY_FIELDS(X, known_before, _before) MEMORY_FIELDS(X, known_first, _first)
+/* A medium, or CV_NO_CELL, and its cross sections at this energy. */
+#define MEMORY_FIELDS(X, medium, suffix)                                              \
+    X(uint64_t, medium)                                                               \
+    X(double, total##suffix) X(double, absorption##suffix) X(double, fission##suffix) \
+        X(double, nu_fission##suffix) X(double, elastic##suffix)
 #define PHYSICS_NOTES(X) X(uint64_t, energy_bin)
-#define PHYSICS_LOOKUP(X) X(LOOKUP, look_up, CV_BY_MAP, CV_SCALAR_ONLY | CV_SORTED)
+#define PHYSICS_LOOKUP(X) \
+    X(RECALL, recall, 2, CV_COSTLY) X(LOOKUP, look_up, CV_BY_MAP, CV_SCALAR_ONLY | CV_SORTED)
 #define CV_QUESTION cv_query
 #define CV_ANSWER cv_macro_xs
-#define AFTER_LOCATE LOOKUP
+#define AFTER_LOCATE RECALL
 #define MOVE_PASS CV_BY_MAP
 #define PHYSICS_EVENTS(X) X(COLLIDE, collide, CV_BY_MAP, CV_SCALAR_ONLY)
 #define PHYSICS_STAGES(X)                                                \
@@ -39,16 +42,20 @@ typedef struct {
 
 #include "events/neutronics/neutron.h"
 
+/* A void takes no place in the memory. */
+CV_KERNEL double in_matter(const CV_MODEL *model, const cv_particle *p, double cross_section)
+{
+    return (int64_t)medium_of(model, p) >= CV_FIRST_MATTER ? cross_section : 0;
+}
+
 CV_KERNEL double total_of(const CV_MODEL *model, const cv_particle *p)
 {
-    (void)model;
-    return p->total;
+    return in_matter(model, p, p->total);
 }
 
 CV_KERNEL double nu_fission_of(const CV_MODEL *model, const cv_particle *p)
 {
-    (void)model;
-    return p->nu_fission;
+    return in_matter(model, p, p->nu_fission);
 }
 
 CV_KERNEL double energy_of(const CV_MODEL *model, const cv_particle *p)
@@ -65,7 +72,7 @@ CV_KERNEL void give_energy(const CV_MODEL *model, cv_particle *p, double energy)
         return;
     p->energy = energy;
     p->band = p->identity + p->draws * 0x9e3779b97f4a7c15ULL;
-    p->known = CV_NO_CELL;
+    p->known = p->known_before = p->known_first = CV_NO_CELL;
 }
 
 CV_KERNEL cv_nuclear_state state_of(const CV_MODEL *model, const cv_particle *p,
@@ -78,18 +85,32 @@ CV_KERNEL cv_nuclear_state state_of(const CV_MODEL *model, const cv_particle *p,
 
 /* ---- Lookups ------------------------------------------------------------------------------- */
 
+/* The medium's place moves to the front. If it has none, it takes the oldest. */
+CV_KERNEL void recall(const CV_MODEL *model, cv_particle *p, cv_step *step)
+{
+    (void)step;
+    const uint64_t medium = medium_of(model, p);
+    const uint64_t wanted = (int64_t)medium >= CV_FIRST_MATTER ? medium : p->known;
+    const bool is_front = wanted == p->known, is_second = wanted == p->known_before;
+    const cv_particle was = *p;
+#define BRING_FORWARD(name)                                                           \
+    p->name = is_front ? was.name : is_second ? was.name##_before : was.name##_first; \
+    p->name##_before = is_front ? was.name##_before : was.name;                       \
+    p->name##_first = (is_front | is_second) ? was.name##_first : was.name##_before;
+    BRING_FORWARD(known)
+    CV_MACRO_COLUMNS(BRING_FORWARD)
+    p->event = wanted == p->known ? SCORE : LOOKUP;
+}
+
 CV_KERNEL uint32_t sort_key(const CV_MODEL *model, const cv_particle *p)
 {
-    const uint64_t medium = medium_of(model, p);
-    return cv_query_key(&model->nuclides, (uint32_t)medium, p->energy) |
-           -(uint32_t)(medium == p->known);
+    return cv_query_key(&model->nuclides, (uint32_t)medium_of(model, p), p->energy);
 }
 
 CV_KERNEL cv_query ask(const CV_MODEL *model, const cv_particle *p, const cv_step *step)
 {
     const cv_nuclear_state state = state_of(model, p, step);
-    const cv_query query = {state.medium == p->known ? CV_ABSENT : state.medium, state.energy,
-                            state.key};
+    const cv_query query = {state.medium, state.energy, state.key};
     return query;
 }
 
@@ -100,8 +121,6 @@ CV_KERNEL void take_answer(const CV_MODEL *model, cv_particle *p, cv_step *step,
 {
     (void)step;
     p->event = SCORE;
-    if (medium_of(model, p) == p->known)
-        return;
     p->known = medium_of(model, p);
 #define TAKE_COLUMN(name) p->name = xs->name;
     CV_MACRO_COLUMNS(TAKE_COLUMN)
@@ -118,10 +137,10 @@ CV_KERNEL void look_up(const CV_MODEL *model, cv_particle *p, cv_step *step)
 CV_KERNEL double flux_response(const CV_MODEL *model, const cv_particle *p,
                                const cv_score_item *item)
 {
-    (void)model;
     const double *f = item->factors;
-    return (f[0] + f[1] * p->total) + (f[2] * p->absorption + f[3] * p->fission) +
-           (f[4] * p->nu_fission + f[5] * p->elastic);
+    const double sum = f[1] * p->total + (f[2] * p->absorption + f[3] * p->fission) +
+                       (f[4] * p->nu_fission + f[5] * p->elastic);
+    return f[0] + in_matter(model, p, sum);
 }
 
 /* All of a scorer's slow items, which then share their lookups. It is the scorer's last stage. */
