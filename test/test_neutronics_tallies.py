@@ -128,3 +128,20 @@ def test_a_tally_for_each_cell_equals_one_for_all(tracking, estimator):
     found = means(model, tracking)
     apart = np.concatenate([found[str(tally)] for tally in range(1, 9)]).reshape(4, 3)
     assert_equal(apart, found["9"].reshape(3, 3)[np.subtract(cells, 1)])
+
+
+@pytest.mark.parametrize("estimator", ["collision", None])
+def test_a_beam_along_a_mesh_plane_is_in_the_bin_below(tracking, estimator):
+    """As in OpenMC, which also counts both of a mesh's outer faces as inside."""
+    model = Model()
+    model.cell(model.planes([0], [4], "vacuum"), model.material(total=[1], scatter=[[0]]))
+    edges = np.linspace(-0.6, 0.9, 6).round(1)
+    for y in edges:
+        model.source(point(0, y, 0), angle=beam(1, 0, 0))
+    regular = model.mesh([0, -0.6, -1], [4, 0.9, 1], [1, 5, 1])
+    uneven = model.mesh(type="rectilinear", x_grid=[0, 4], y_grid=edges, z_grid=[-1, 1])
+    for mesh in (regular, uneven):
+        model.tally("flux", model.filter("mesh", mesh), estimator=estimator)
+    found = means(model, tracking)
+    for name in "12":
+        np.testing.assert_allclose(found[name], [2, 1, 1, 1, 1], rtol=0.25)

@@ -59,19 +59,21 @@ typedef struct {
     double from, to;
 } cv_span;
 
-CV_KERNEL cv_span cv_span_between(cv_span span, double low, double high, double r, double u)
+/* The ends are drawn `in`; but a ray that runs along one is between them. */
+CV_KERNEL cv_span cv_span_between(cv_span span, double low, double high, double in, double r,
+                                  double u)
 {
-    const double per_speed = 1 / u, a = (low - r) * per_speed, b = (high - r) * per_speed;
+    const double per_speed = 1 / u, inset = u == 0 ? -in : in;
+    const double a = (low + inset - r) * per_speed, b = (high - inset - r) * per_speed;
     const cv_span within = {cv_max(cv_min(a, b), span.from), cv_min(cv_max(a, b), span.to)};
     return within;
 }
 
 CV_KERNEL cv_span cv_span_in_mesh(const cv_mesh_table *mesh, cv_span span, cv_xyz r, cv_xyz u)
 {
-    const double in = mesh->overshoot;
-    span = cv_span_between(span, mesh->low.x + in, mesh->high.x - in, r.x, u.x);
-    span = cv_span_between(span, mesh->low.y + in, mesh->high.y - in, r.y, u.y);
-    return cv_span_between(span, mesh->low.z + in, mesh->high.z - in, r.z, u.z);
+    span = cv_span_between(span, mesh->low.x, mesh->high.x, mesh->overshoot, r.x, u.x);
+    span = cv_span_between(span, mesh->low.y, mesh->high.y, mesh->overshoot, r.y, u.y);
+    return cv_span_between(span, mesh->low.z, mesh->high.z, mesh->overshoot, r.z, u.z);
 }
 
 typedef struct {

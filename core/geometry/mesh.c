@@ -7,6 +7,10 @@
 /* Users write a half or a whole turn to a few digits. */
 static const double angle_slack = 1e-6;
 
+/* As in OpenMC, a beam along a plane of a mesh is in the bin below it, unless that is the first
+ * plane. So the others are raised, by far less than an overshoot. */
+static const double raised_by = CV_OVERSHOOT / 16, stretched_by = 0x1p-46;
+
 static cv_mesh_edge edge_at(cv_axis_kind kind, double value)
 {
     if (kind == CV_AXIS_LINE || kind == CV_AXIS_RADIUS)
@@ -47,12 +51,14 @@ cv_mesh_table cv_mesh_compile(const cv_mesh *mesh, cv_xyz translation, cv_mesh_e
     for (int axis = 0; axis < mesh->rank; axis++) {
         const uint32_t size = mesh->size[axis];
         table.first_edge[axis] = first_edge;
+        const cv_axis_kind kind = cv_mesh_axis(mesh->kind, axis);
         for (uint32_t i = 0; i <= size; i++)
-            edges[first_edge++] = edge_at(cv_mesh_axis(mesh->kind, axis), mesh->edges[axis][i]);
+            edges[first_edge++] =
+                edge_at(kind, mesh->edges[axis][i] + (i && kind == CV_AXIS_LINE ? raised_by : 0));
         low[axis] = mesh->edges[axis][0] + cv_component(table.origin, axis);
         high[axis] = mesh->edges[axis][size] + cv_component(table.origin, axis);
         width[axis] = (high[axis] - low[axis]) / size;
-        per_width[axis] = 1 / width[axis];
+        per_width[axis] = (1 - stretched_by) / width[axis];
         last[axis] = size - 1;
         /* One very wide bin stands for an endless axis, and must not blunt the others. */
         extent = fmax(extent, fmin(fmax(fabs(low[axis]), fabs(high[axis])), 1e6));
