@@ -13,6 +13,8 @@ enum {
 };
 
 static const double least_drift = 4.5; /* standard deviations */
+/* The centre follows the slowest mode, whose noise half a run tends to understate. */
+static const double caution_with_centres = 1.6;
 
 double cv_entropy(const double *source, size_t bins)
 {
@@ -23,6 +25,18 @@ double cv_entropy(const double *source, size_t bins)
         if (source[i] > 0)
             entropy -= source[i] / total * Sleef_cinz_logd1_u10purec(source[i] / total);
     return entropy / M_LN2;
+}
+
+double cv_source_centre(const cv_generations *generations, const double *source, int axis)
+{
+    const size_t columns = generations->source_columns, layer = columns * generations->source_rows;
+    double total = 0, moment = 0;
+    for (size_t i = 0; layer && i < generations->source_bins; i++) {
+        const size_t index = axis == 0 ? i % columns : axis == 1 ? i % layer / columns : i / layer;
+        total += source[i];
+        moment += source[i] * (double)index;
+    }
+    return total > 0 ? moment / total : 0;
 }
 
 /* The root mean square, about `level`, of the moving average over `window` generations. */
@@ -52,14 +66,14 @@ static size_t return_to(double level, double noise, const double *series, size_t
 /* The last half of the active generations gives a series' level and noise. If the first active
  * ones lie far outside that noise, return the generation at which it settles; otherwise 0. Wider
  * windows find a drift that is smaller than one generation's noise. */
-static size_t end_of_drift(const double *series, size_t count, size_t inactive)
+static size_t end_of_drift(const double *series, size_t count, size_t inactive, double caution)
 {
     const size_t late = (count - inactive) / 2;
     const double *tail = series + count - late, level = cv_mean(tail, late);
     for (size_t window = 1; window * (LEAST_ACTIVE / 2) <= late; window *= WINDOW_GROWTH) {
         const double offset = cv_mean(series + inactive, window) - level;
         /* In standard deviations, and more of them when few windows have measured one. */
-        const double limit = least_drift + 50 * (double)window / (double)late;
+        const double limit = caution * (least_drift + 50 * (double)window / (double)late);
         if (fabs(offset) <= limit * scatter_of(tail, late, window, level) + 1e-9 * fabs(level))
             continue;
         const double noise = least_drift * scatter_of(tail, late, 1, level);
@@ -74,9 +88,17 @@ static void warn_of_drift(const cv_statistics *s, size_t per_batch, convoy_resul
     const size_t inactive = s->problem->settings.inactive * per_batch, count = s->generations;
     if (count < inactive + LEAST_ACTIVE)
         return;
-    const size_t by_entropy = end_of_drift(s->generation_entropy, count, inactive);
-    const size_t by_k = end_of_drift(s->generation_k, count, inactive);
-    const size_t end = by_entropy > by_k ? by_entropy : by_k;
+    const double *series[] = {s->generation_entropy, s->generation_k, s->generation_centre[0],
+                              s->generation_centre[1], s->generation_centre[2]};
+    static const char *const names[] = {"its entropy", "k", "its centre along x",
+                                        "its centre along y", "its centre along z"};
+    size_t end = 0, slowest = 0;
+    for (size_t i = 0; i < sizeof series / sizeof *series; i++) {
+        const size_t settled =
+            end_of_drift(series[i], count, inactive, i < 2 ? 1 : caution_with_centres);
+        slowest = settled > end ? i : slowest;
+        end = settled > end ? settled : end;
+    }
     if (end == 0)
         return;
     /* A drift that runs into the half that set the level may go on past the end of the run. */
@@ -87,9 +109,8 @@ static void warn_of_drift(const cv_statistics *s, size_t per_batch, convoy_resul
              "the fission source had not converged after %" PRIu64
              " inactive batches, so results are biased: %s drifts until generation %zu%s; "
              "run with --inactive %zu%s, and as many more batches",
-             s->problem->settings.inactive, by_entropy >= by_k ? "its entropy" : "k", end,
-             was_seen ? "" : " at least", (enough + per_batch - 1) / per_batch,
-             was_seen ? "" : " or more");
+             s->problem->settings.inactive, names[slowest], end, was_seen ? "" : " at least",
+             (enough + per_batch - 1) / per_batch, was_seen ? "" : " or more");
     cv_result_warn(result, warning.text);
 }
 

@@ -70,6 +70,7 @@ typedef struct {
     /* Tally bins that hold where a generation's fission sites lie, for its Shannon entropy. An
      * inactive generation scores in no bin after them. */
     uint32_t first_source_bin, source_bins;
+    uint32_t source_columns, source_rows; /* of their grid, along x and y; the rest are layers */
 } cv_generations;
 
 /* The tables that a CV_SORTED event reads, for the plan to choose a bank by. */

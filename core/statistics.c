@@ -69,6 +69,8 @@ static void make_room(cv_statistics *s, size_t generations)
     s->generation_room = 2 * generations + 256;
     s->generation_k = grown(s, s->generation_k);
     s->generation_entropy = grown(s, s->generation_entropy);
+    for (int axis = 0; axis < 3; axis++)
+        s->generation_centre[axis] = grown(s, s->generation_centre[axis]);
 }
 
 void cv_statistics_skip_to(cv_statistics *statistics, uint64_t batches, size_t generations)
@@ -86,6 +88,9 @@ void cv_statistics_add_generation(cv_statistics *statistics, double k, const dou
     if (s->arena.failed)
         return;
     s->generation_k[s->generations] = k;
+    for (int axis = 0; axis < 3; axis++)
+        s->generation_centre[axis][s->generations] =
+            cv_source_centre(&s->problem->generations, source, axis);
     s->generation_entropy[s->generations++] =
         cv_entropy(source, s->problem->generations.source_bins);
 }

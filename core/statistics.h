@@ -19,6 +19,7 @@ typedef struct {
     cv_bands bands;           /* of the batch sums, in an eigenvalue run */
     /* Of an eigenvalue run, by generation from the first inactive one. */
     double *generation_k, *generation_entropy;
+    double *generation_centre[3]; /* of the fission source along each axis, in bins */
     size_t generations, generation_room;
 } cv_statistics;
 

@@ -191,3 +191,11 @@ def test_errors_match_the_scatter_between_seeds_on_the_archer_slab():
     scored = errors.min(axis=0) > 0
     z = (means - means.mean(axis=0))[:, scored] / errors[:, scored]
     assert np.sqrt(np.mean(z**2) * 40 / 39) == pytest.approx(1, abs=0.25)
+
+
+def test_a_tilt_that_moves_neither_k_nor_the_entropy_is_found():
+    model = Model(particles=3000, batches=102, inactive=2)
+    model.cell(model.planes([0] * 3, [20] * 3, "reflective"), model.material(**FUEL))
+    model.source(box([0] * 3, [20] * 3), strength=0.65)
+    model.source(box([0] * 3, [20, 10, 20]), strength=0.35)
+    assert "its centre along y drifts" in model.run()["warnings"]

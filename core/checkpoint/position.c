@@ -64,6 +64,10 @@ static void archive_statistics(cv_archive *archive, const cv_statistics *s)
                     bands * cv_bands_begun(s->batches));
     cv_archive_copy(archive, "k", CONVOY_DOUBLE, s->generation_k, s->generations);
     cv_archive_copy(archive, "entropy", CONVOY_DOUBLE, s->generation_entropy, s->generations);
+    static const char *const centres[] = {"centre_x", "centre_y", "centre_z"};
+    for (int axis = 0; axis < 3; axis++)
+        cv_archive_copy(archive, centres[axis], CONVOY_DOUBLE, s->generation_centre[axis],
+                        s->generations);
 }
 
 /* False if memory runs out. */

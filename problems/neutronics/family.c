@@ -73,8 +73,8 @@ static cv_mesh default_source_mesh(cv_arena *arena, const cv_neutronics *n)
 static void plan_generations(cv_scoring_draft *draft, cv_problem *problem, cv_neutron_model *model)
 {
     const cv_description *d = &draft->neutronics->description;
-    problem->generations =
-        (cv_generations){offsetof(cv_neutron_model, lineage), CV_FIRST_SOURCE_BIN, 0};
+    problem->generations = (cv_generations){.lineage_offset = offsetof(cv_neutron_model, lineage),
+                                            .first_source_bin = CV_FIRST_SOURCE_BIN};
     if (model->is_eigenvalue) {
         const cv_mesh mesh = d->entropy_mesh != CV_NONE
                                  ? d->meshes[d->entropy_mesh].mesh
@@ -86,6 +86,8 @@ static void plan_generations(cv_scoring_draft *draft, cv_problem *problem, cv_ne
             return;
         model->source_mesh = cv_draft_mesh(draft, &mesh, cv_xyz_of(0, 0, 0));
         problem->generations.source_bins = (uint32_t)cv_mesh_bin_count(&mesh);
+        problem->generations.source_columns = mesh.size[0];
+        problem->generations.source_rows = mesh.size[1];
     }
     draft->neutronics->first_tally_bin = CV_FIRST_SOURCE_BIN + problem->generations.source_bins;
 }
