@@ -199,7 +199,10 @@ static int64_t universe_at(const cv_csg *csg, double x, double y, double z)
         words[tile] = lattice->universes[tile];
     const cv_graph graph = {.words = words};
     cv_walker w = {{x, y, z}, {1, 0, 0}, CV_FAR, 0};
-    (lattice->is_hexagonal ? cv_walk_hexagons : cv_walk_rectangles)(&graph, &lattice->tiling, &w);
+    if (lattice->is_hexagonal)
+        cv_walk_hexagons(&graph, &lattice->tiling, &w);
+    else
+        cv_walk_rectangles(&graph, &lattice->tiling, true, &w);
     assert_at(w.r, 0, 0, 0);
     return csg->universes[w.edge].id;
 }
