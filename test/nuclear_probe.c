@@ -79,8 +79,8 @@ static convoy_status probe_model(convoy_input *input, bool is_biased, convoy_err
     for (size_t t = 0; cv_is_reading(&reader) && t < description.tally_count; t++)
         add_responses(&p, &description.tallies[t]);
     cv_continuous_build(&p.plan, &problem, &p.data);
-    if (p.plan.warning)
-        fprintf(stderr, "%s\n", p.plan.warning);
+    for (size_t i = 0; i < p.plan.warning_count; i++)
+        fprintf(stderr, "%s\n", p.plan.warnings[i]);
     double asked[2];
     for (uint64_t i = 0; cv_is_reading(&reader) && fread(asked, sizeof asked, 1, stdin); i++)
         write_row(&p, &(cv_nuclear_state){

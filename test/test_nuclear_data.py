@@ -219,7 +219,28 @@ def test_scores_by_nuclide_by_material_and_per_atom():
     expected = [[fuel / 2, fuel / 2 + hydrogen / 4, fuel], [0 * fuel, hydrogen, fuel]]
     np.testing.assert_allclose(out["by_flux"][:-2, :2].T, np.reshape(expected, (2, -1)), rtol=1e-12)
     np.testing.assert_allclose(out["by_flux"][-2:, 2], [1, 1 / 220005], rtol=1e-5)
-    assert "'heating' leaves out H1" in out["warning"]
+    for score in ("heating", "heating-local", "damage-energy"):
+        assert f"'{score}' leaves out H1," in out["warning"]
+
+
+@pytest.mark.parametrize(
+    ("score", "lacking"),
+    [("He4-production", "Fe56"), ("fission-q-prompt", "Pu241"), ("heating", "Fe56 Pu241")],
+)
+def test_a_score_that_would_be_zero_for_want_of_data(score, lacking):
+    """U235 has the data, but helps only if it is in a medium."""
+    library = {
+        "U235": rich_library()["U235"],
+        "Fe56": sn.nuclide(sn.reaction(2, 1), sn.reaction(800, 1)),
+        "Pu241": sn.nuclide(sn.reaction(2, 1), sn.reaction(107, 1), sn.fission(18, 1)),
+    }
+    model = sn.filled(library, {"Fe56": 1, "Pu241": 1})
+    model.tally("total", nuclides="U235", multiply_density=False)
+    model.tally(f"H3-production {score}")
+    assert f"no data for the score '{score}' of {lacking}" in refusal(model)
+    model.cell(material=model.substance({"U235": 1}))
+    (warning,) = sn.probe(model, MEV)["warning"].splitlines()
+    assert f"'{score}' leaves out {lacking}" in warning
 
 
 @pytest.mark.statistical
@@ -371,6 +392,12 @@ def test_a_broken_library_is_named(damage, message):
         ({"H1": 1}, {}, {"scores": "(n,gamma)x"}, "'(n,gamma)x' is not supported"),
         ({"H1": 1}, {}, {"scores": "heating"}, "no data for the score 'heating' of H1"),
         ({"H1": 1}, {}, {"scores": "flux", "nuclides": "H1"}, "belongs to no nuclide"),
+        (
+            {"H1": 1},
+            {},
+            {"nuclides": "H1", "estimator": "analog", "multiply_density": False},
+            "cannot score per atom",
+        ),
     ],
 )
 def test_what_the_library_lacks_is_named(amounts, material, tally, message):

@@ -121,7 +121,8 @@ typedef struct {
     uint32_t sums;     /* in `numbers`: each row's cross section */
 } cv_channel_picker;
 
-/* One reaction's cross section, from a row of the nuclide's grid to its end. */
+/* One reaction's cross section, from a row of the nuclide's grid to its end. If the reaction can
+ * happen but the library leaves it out, `values` is CV_ABSENT too. */
 typedef struct {
     uint32_t first_row, values; /* CV_ABSENT if the nuclide lacks it; in `numbers` */
 } cv_reaction_curve;

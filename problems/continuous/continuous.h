@@ -29,8 +29,9 @@ typedef struct {
     uint32_t response_count, curve_count;
 
     /* Found by building. */
-    bool *is_fissile;    /* by medium */
-    const char *warning; /* or NULL */
+    bool *is_fissile; /* by medium */
+    const char **warnings;
+    size_t warning_count;
     cv_search_report searching;
 } cv_nuclear_plan;
 

@@ -183,6 +183,7 @@ void cv_load_media(cv_nuclear_loading *loading)
         CV_APPEND(builder, compositions, &composition, 1);
         plan->is_fissile[m] = survey(&builder->view, composition);
     }
+    loading->species_in_media = loading->species_count;
     if (!(builder->view.lowest_energy < builder->view.highest_energy))
         cv_reject(plan->reader, builder->blame, "the nuclides have no range of energies in common");
 }

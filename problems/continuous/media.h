@@ -9,7 +9,7 @@ typedef struct {
     cv_nuclear_plan *plan;
     cv_table_builder builder;
     cv_library library;
-    uint32_t species_count;
+    uint32_t species_count, species_in_media; /* those of the media are numbered first */
 } cv_nuclear_loading;
 
 /* A nuclide's index in `nuclides`, at the temperature nearest to `kelvin`. The entry may be NULL
@@ -22,5 +22,9 @@ void cv_load_media(cv_nuclear_loading *loading);
 
 /* responses.c: fill `responses`, once the media are loaded. */
 void cv_load_responses(cv_nuclear_loading *loading);
+
+/* omissions.c: refuse a score for which none of its nuclides has data. If some have, the tally may
+ * well be confined to those, so the others only earn a warning. */
+void cv_check_omissions(cv_nuclear_loading *loading, const cv_wanted_response *wanted);
 
 #endif

@@ -117,6 +117,16 @@ static void build_rows(cv_nuclide_reading *reading, const double *energies)
     }
 }
 
+/* Gas production, MT 203 to 207, is in a file only if its processing added it. Where the file has
+ * the reaction that frees that gas alone, MT 103 to 107, some is made all the same. */
+static bool makes_gas(const cv_nuclide_reading *reading, uint32_t production)
+{
+    for (uint32_t mt = 0; production >= 203 && production <= 207 && mt < CV_MT_LIMIT; mt++)
+        if (reading->by_mt[mt] && cv_is_part_of(mt, production - 100))
+            return true;
+    return false;
+}
+
 /* The reaction as the file has it, or else the sum of its parts. */
 static cv_reaction_curve append_curve(cv_nuclide_reading *reading, uint32_t whole)
 {
@@ -136,6 +146,8 @@ static cv_reaction_curve append_curve(cv_nuclide_reading *reading, uint32_t whol
     if (curve.first_row != CV_ABSENT)
         curve.values = CV_APPEND(builder, numbers, sums + curve.first_row,
                                  reading->row_count - curve.first_row);
+    else if (makes_gas(reading, whole))
+        curve.values = CV_ABSENT;
     return curve;
 }
 

@@ -89,6 +89,10 @@ uint32_t cv_continuous_add_response(cv_nuclear_plan *plan, const cv_neutron_tall
     if (wanted.nuclide && wanted.response.kind == CV_NUCLEAR_FLUX)
         cv_reject(plan->reader, tally->nuclides_node,
                   "the flux belongs to no nuclide; give it a tally of its own");
+    if (!wanted.response.multiplies_density && tally->estimator == CV_ESTIMATOR_ANALOG)
+        cv_reject(plan->reader, tally->node,
+                  "an analog tally counts reactions, and cannot score per atom; turn "
+                  "multiply_density on, or use track lengths or collisions");
     for (uint32_t i = 0; i < plan->response_count; i++)
         if (is_same(&plan->responses[i], &wanted))
             return i;
@@ -156,50 +160,6 @@ static void place_in_media(cv_nuclear_loading *loading, const cv_wanted_response
     }
 }
 
-/* Whether a nuclide's file leaves out an energy that the response needs. Heating numbers that are
- * all zero were never worked out. A reaction that is missing, though, is one that cannot happen. */
-static bool lacks_data(const cv_continuous *data, const cv_nuclear_response *response,
-                       const cv_nuclide *nuclide)
-{
-    if (response->kind == CV_NUCLEAR_PER_FISSION)
-        return response->per_fission > CV_PER_FISSION_Q && nuclide->fission.count &&
-               !nuclide->per_fission[response->per_fission].count;
-    if (response->kind != CV_NUCLEAR_HEATING && response->mt != CV_MT_DAMAGE)
-        return false;
-    const cv_reaction_curve curve = data->curves[nuclide->first_curve + response->curve];
-    for (uint32_t row = curve.first_row; row < nuclide->grid.count; row++)
-        if (data->numbers[curve.values + row - curve.first_row] != 0)
-            return false;
-    return true;
-}
-
-/* Refuse a score for which none of its nuclides has data. If some have, the tally may well be
- * confined to those, so the others only earn a warning. */
-static void check_data(cv_nuclear_loading *loading, const cv_wanted_response *wanted)
-{
-    const cv_continuous *data = &loading->builder.view;
-    cv_phrase lacking = {""};
-    bool has_any = false;
-    for (size_t i = 0; i < loading->library.count; i++) {
-        const cv_library_entry *entry = &loading->library.entries[i];
-        if (entry->first_loaded == CV_ABSENT ||
-            (wanted->nuclide && entry->species != wanted->response.species))
-            continue;
-        if (lacks_data(data, &wanted->response, &data->nuclides[entry->first_loaded]))
-            lacking = cv_suffixed(cv_suffixed(lacking.text, " ").text, entry->name);
-        else
-            has_any = true;
-    }
-    if (lacking.text[0] && !has_any)
-        cv_reject(loading->plan->reader, wanted->tally->scores_node,
-                  "the library has no data for the score '%s' of%s; use one that has",
-                  wanted->score, lacking.text);
-    else if (lacking.text[0] && !loading->plan->warning)
-        loading->plan->warning = cv_arena_format(loading->plan->reader->arena,
-                                                 "the score '%s' leaves out%s, whose data lack it",
-                                                 wanted->score, lacking.text);
-}
-
 void cv_load_responses(cv_nuclear_loading *loading)
 {
     cv_table_builder *builder = &loading->builder;
@@ -218,6 +178,6 @@ void cv_load_responses(cv_nuclear_loading *loading)
         wanted->response.scatterings = append_scatterings(builder, &wanted->response);
         CV_APPEND(builder, responses, &wanted->response, 1);
         if (cv_is_building(builder))
-            check_data(loading, wanted);
+            cv_check_omissions(loading, wanted);
     }
 }

@@ -95,8 +95,8 @@ static void build_continuous(cv_physics *physics, cv_scoring_draft *draft, cv_pr
     physics->lowest_energy = model->nuclides.lowest_energy;
     physics->highest_energy = model->nuclides.highest_energy;
     physics->neutronics->searching = &physics->plan.searching;
-    physics->neutronics->warnings = &physics->plan.warning;
-    physics->neutronics->warning_count = physics->plan.warning != NULL;
+    physics->neutronics->warnings = physics->plan.warnings;
+    physics->neutronics->warning_count = physics->plan.warning_count;
 }
 
 void cv_physics_build(cv_physics *physics, cv_scoring_draft *draft, cv_problem *problem,
