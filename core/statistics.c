@@ -43,7 +43,7 @@ void cv_statistics_add_batch(cv_statistics *statistics)
         const double mean = s->batch_sums[i] / n, deviation = mean - s->totals[i] / divisor;
         s->squares[i] += weight * deviation * deviation;
         s->totals[i] += s->batch_sums[i];
-        s->largest[i] = cv_max(mean, s->largest[i]);
+        s->largest[i] = fabs(mean) > fabs(s->largest[i]) ? mean : s->largest[i];
     }
     for (size_t q = 0; q < problem->quantity_count; q++) {
         const cv_quantity_place place = cv_place_of(problem, q);

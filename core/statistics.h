@@ -12,7 +12,7 @@ typedef struct {
     size_t values;
     uint64_t batches, histories;
     double *totals, *squares; /* by value: the sum, and the sum of n_b (x_b - m)^2 */
-    double *largest;          /* by value: the largest x_b */
+    double *largest;          /* by value: the x_b of the largest size */
     double *scalar_batches;   /* x_b, as [scalar][batch], with room for every batch of the run */
     double *tally_sums;       /* by tally bin: the next batch, for the caller to fill */
     double *batch_sums;       /* by value */

@@ -41,3 +41,13 @@ def test_cellfrom_needs_a_surface_and_a_score_is_given_once():
     assert "only beside a surface filter" in refusal("run", model.write())
     twice = "tallies.1={scores: flux total Flux}"
     assert "'flux' is given twice" in refusal("run", model.write(), "--set", twice)
+
+
+def test_a_negative_current_is_as_trusted_as_a_positive_one():
+    model = Model()
+    model.cell(model.planes([-1], [1], "vacuum"), model.material(total=[1], scatter=[[0.5]]))
+    model.source(point(0, 0, 0))
+    model.tally("current", model.filter("surface", 1, 2))
+    output = model.run()
+    assert output["results"]["tally_1"]["mean"][0] < 0
+    assert not output.get("warnings")

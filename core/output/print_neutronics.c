@@ -109,11 +109,12 @@ static cv_phrase table_cell(const void *context, size_t row, size_t column)
 static void print_column_summary(const tally *t, size_t column, FILE *stream)
 {
     size_t scored = 0, peak = column;
-    double total = 0, relative_errors = 0;
+    double total = 0, sizes = 0, relative_errors = 0;
     for (size_t i = column; i < t->means->size; i += t->columns) {
         const double mean = cv_array_number(t->means, i);
         scored += mean != 0;
         total += mean;
+        sizes += fabs(mean); /* currents have signs */
         relative_errors += mean != 0 ? cv_array_number(t->errors, i) / fabs(mean) : 0;
         peak = fabs(mean) > fabs(cv_array_number(t->means, peak)) ? i : peak;
     }
@@ -125,7 +126,7 @@ static void print_column_summary(const tally *t, size_t column, FILE *stream)
     fprintf(stream, "total %.6g in %zu scored bins of %zu, with a mean error of %.2g%%\n", total,
             scored, t->rows, 100 * relative_errors / (double)scored);
     fprintf(stream, "    peak %s, %.4g times their mean, at", estimate_at(t, peak).text,
-            cv_array_number(t->means, peak) * (double)scored / total);
+            fabs(cv_array_number(t->means, peak)) * (double)scored / sizes);
     for (size_t i = 0; i < t->filter_count; i++)
         fprintf(stream, "%s %s %s", i ? ";" : "", cv_printable_text(t->filters[i].type).text,
                 bin_label(t, i, peak / t->columns).text);
