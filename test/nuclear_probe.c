@@ -42,8 +42,9 @@ static void write_row(const probe *p, const cv_nuclear_state *state)
     const cv_nuclear_collision c = xs.total > 0 ? cv_collide(data, state->medium, in, &state->key,
                                                              xs.total, p->is_biased, &stream)
                                                 : (cv_nuclear_collision){.out = in};
-    const double born =
-        c.nu_per_absorption > 0 ? cv_fission_energy(data, c.nuclide, state->energy, &stream) : 0;
+    const double born = c.nu_per_absorption > 0
+                            ? cv_free_neutron(data, c.nuclide, state->energy, &stream).energy
+                            : 0;
     const row out = {xs,
                      data->nuclides[c.nuclide].species,
                      c.is_absorbed,

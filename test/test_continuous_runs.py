@@ -140,7 +140,7 @@ def test_an_unsupported_setting(key, value):
     assert_refused(reactor(**{key: value}).write(), "model.xml:", key)
 
 
-@pytest.mark.parametrize("score", ["flux", "absorption", "(n,gamma)", "delayed-nu-fission"])
+@pytest.mark.parametrize("score", ["flux", "absorption", "(n,gamma)", "decay-rate"])
 def test_a_score_with_no_outgoing_energy(score):
     model = reactor()
     model.tally(score, model.filter("energyout", 0, 2e7))

@@ -147,6 +147,20 @@ def test_fission_chains_and_outgoing_energies(is_biased, effort):
     check(model, {tally: np.array(rates) / 2.5, model.tally("flux"): 1 / 2.5})
 
 
+@every_biasing
+def test_prompt_and_delayed_neutrons_by_outgoing_energy(is_biased, effort):
+    """Half of all absorptions are fissions, and each sort of neutron has a range of its own."""
+    delayed = [s.neutrons(into(e, e + 1e3), count=e / 1e4, decay_rate=1) for e in (2e3, 3e3)]
+    prompt = into(1e3, 2e3)["energy"]
+    reactions = s.reaction(2, 1.0), s.fission(18, 1.0, *delayed, nu=2.0, energy=prompt)
+    fuel = s.nuclide(*reactions, s.reaction(102, 1.0), total_nu={"yield": s.function(2.5)})
+    model = infinite({"U235": fuel}, 1e6, effort, inactive=1, survival_biasing=is_biased)
+    scores = "nu-fission prompt-nu-fission delayed-nu-fission"
+    spectra = model.tally(scores, model.filter("energyout", 1e3, 2e3, 3e3, 4e3))
+    rates = np.array([[1, 1, 0], [0.1, 0, 0.1], [0.15, 0, 0.15]])
+    check(model, {spectra: rates, model.tally(scores, estimator="analog"): rates.sum(0)})
+
+
 def test_a_thermal_table_replaces_elastic_scattering(effort):
     """Every scattering ends at 0.1 or 0.3 eV, and there are 4 for each capture."""
     ends = [s.LOWEST, 4.0]

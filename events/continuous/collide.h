@@ -157,19 +157,27 @@ CV_KERNEL uint32_t cv_pick_fission_channel(const cv_continuous *data, const cv_n
     return partial != CV_ABSENT ? partial : data->words[nuclide->fission.channels];
 }
 
-/* The energy of a neutron from the fission of a nuclide that has a nu-fission cross section. Its
- * direction is isotropic. One that is above the tables is drawn again. */
-CV_ROUTINE double cv_fission_energy(const cv_continuous *data, uint32_t nuclide,
-                                    double incident_energy, cv_stream *stream)
+typedef struct {
+    double energy;
+    bool is_delayed;
+} cv_fission_neutron;
+
+/* From a nuclide that has a nu-fission cross section. Its direction is isotropic. An energy that is
+ * above the tables is drawn again. */
+CV_ROUTINE cv_fission_neutron cv_free_neutron(const cv_continuous *data, uint32_t absorber,
+                                              double incident_energy, cv_stream *stream)
 {
-    const cv_channel *channel = &data->channels[cv_pick_fission_channel(
-        data, &data->nuclides[nuclide], incident_energy, stream)];
+    const cv_nuclide *nuclide = &data->nuclides[absorber];
+    const uint32_t picked = cv_pick_fission_channel(data, nuclide, incident_energy, stream);
+    const cv_channel *channel = &data->channels[picked];
     double energy = data->highest_energy;
     for (int tries = 0; tries < CV_MOST_TRIES && energy >= data->highest_energy; tries++) {
         const cv_law *law = cv_pick_law(data, channel, incident_energy, stream);
         energy = cv_energy_by_law(data, law, incident_energy, stream).energy;
     }
-    return cv_covered_energy(data, energy);
+    const cv_fission_neutron freed = {cv_covered_energy(data, energy),
+                                      picked - nuclide->first_delayed < nuclide->delayed_groups};
+    return freed;
 }
 
 #endif

@@ -129,6 +129,17 @@ CV_KERNEL double cv_flux_response(const cv_continuous *data, uint32_t index,
     return cv_summed_response(data, response, state, recent);
 }
 
+/* Prompt or delayed neutrons that are binned by outgoing energy score as nu-fission does, but only
+ * if the neutron that was drawn is of their sort. */
+CV_KERNEL bool cv_admits_neutron(const cv_continuous *data, uint32_t index,
+                                 cv_fission_neutron freed)
+{
+    const cv_nuclear_response *response = &data->responses[index];
+    const cv_per_fission other =
+        freed.is_delayed ? CV_PER_FISSION_PROMPT_NU : CV_PER_FISSION_DELAYED_NU;
+    return response->kind != CV_NUCLEAR_NU_FISSION || response->per_fission != other;
+}
+
 /* An analog tally's score, for each unit of weight that entered a collision. `total` and
  * `always_scatters` are what cv_collide was given.
  *

@@ -16,10 +16,11 @@
     MEMORY_FIELDS(X, known, )                                                  \
     MEMORY_FIELDS(X, known_before, _before) MEMORY_FIELDS(X, known_first, _first)
 /* A medium, or CV_NO_CELL, and its cross sections at this energy. */
-#define MEMORY_FIELDS(X, medium, suffix)                                              \
-    X(uint64_t, medium)                                                               \
-    X(double, total##suffix) X(double, absorption##suffix) X(double, fission##suffix) \
-        X(double, nu_fission##suffix) X(double, elastic##suffix)
+#define MEMORY_FIELDS(X, medium, suffix)                                                   \
+    X(uint64_t, medium)                                                                    \
+    X(double, total##suffix)                                                               \
+    X(double, absorption##suffix) X(double, fission##suffix) X(double, nu_fission##suffix) \
+        X(double, elastic##suffix)
 #define PHYSICS_NOTES(X) X(uint64_t, energy_bin)
 #define PHYSICS_LOOKUP(X) \
     X(RECALL, recall, 2, CV_COSTLY) X(LOOKUP, look_up, CV_BY_MAP, CV_SCALAR_ONLY | CV_SORTED)
@@ -36,6 +37,7 @@
 typedef struct {
     cv_nuclear_state state;
     cv_nuclear_collision outcome;
+    cv_fission_neutron freed; /* for analog tallies */
 } physics_collision;
 
 #define keep_uniform(p, u) (void)(u)
@@ -188,6 +190,8 @@ CV_KERNEL void score_by_energy(const CV_MODEL *model, cv_particle *p, cv_step *s
 CV_KERNEL double analog_response(const CV_MODEL *model, const cv_particle *p,
                                  const cv_score_item *item, const physics_collision *collision)
 {
+    if (!cv_admits_neutron(&model->nuclides, (uint32_t)item->response, collision->freed))
+        return 0;
     return cv_analog_response(&model->nuclides, (uint32_t)item->response, &collision->state,
                               p->total, model->has_survival_biasing, &collision->outcome);
 }
@@ -207,7 +211,7 @@ CV_KERNEL void leave_fission(const CV_MODEL *model, cv_particle *p, cv_step *ste
     cv_stream stream = cv_stream_of(p, step);
     turn_to(p, cv_sample_isotropic(&stream));
     const double energy =
-        cv_fission_energy(&model->nuclides, (uint32_t)p->absorber, p->energy, &stream);
+        cv_free_neutron(&model->nuclides, (uint32_t)p->absorber, p->energy, &stream).energy;
     p->draws = stream.draws;
     give_energy(model, p, energy);
     p->event = first_event(model);
@@ -229,11 +233,11 @@ CV_KERNEL void collide(const CV_MODEL *model, cv_particle *p, cv_step *step)
     if (has_analog_tallies(model)) {
         const bool may_fission =
             r.nu_per_absorption > 0 && (r.is_absorbed || model->has_survival_biasing);
-        const double born =
-            model->scoring.samples_fission && may_fission
-                ? cv_fission_energy(&model->nuclides, o->nuclide, in.energy, &stream)
-                : 0;
-        score_analog(model, p, step, &c, o->out.energy, born);
+        const cv_fission_neutron none = {0, false};
+        c.freed = model->scoring.samples_fission && may_fission
+                      ? cv_free_neutron(&model->nuclides, o->nuclide, in.energy, &stream)
+                      : none;
+        score_analog(model, p, step, &c, o->out.energy, c.freed.energy);
     }
     p->draws = stream.draws;
     if (scatters(model, &r)) {

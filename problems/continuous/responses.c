@@ -1,5 +1,6 @@
 #include "problems/continuous/media.h"
 #include "problems/continuous/reactions.h"
+#include "problems/neutronics/estimators.h"
 
 /* The scores that have no reaction number, and what they are, in the same order. */
 #define WORDS                                                                        \
@@ -80,12 +81,28 @@ static uint32_t curve_for(cv_nuclear_plan *plan, uint32_t mt)
     return plan->curve_count++;
 }
 
+/* Only a score that counts outgoing neutrons can be; see cv_admits_neutron. */
+static void bin_by_outgoing_energy(cv_reader *reader, cv_wanted_response *wanted)
+{
+    cv_nuclear_response *response = &wanted->response;
+    if (response->per_fission == CV_PER_FISSION_PROMPT_NU ||
+        response->per_fission == CV_PER_FISSION_DELAYED_NU)
+        response->kind = CV_NUCLEAR_NU_FISSION;
+    if (response->kind != CV_NUCLEAR_NU_FISSION && !cv_is_scattering_response(response))
+        cv_reject(reader, wanted->tally->scores_node,
+                  "an energyout filter is not supported with the score '%s'; it goes with a kind "
+                  "of nu-fission, or of scattering such as elastic or (n,2n)",
+                  wanted->score);
+}
+
 uint32_t cv_continuous_add_response(cv_nuclear_plan *plan, const cv_neutron_tally *tally,
                                     const char *nuclide, const char *score)
 {
     cv_wanted_response wanted = {meaning_of(plan->reader, tally->scores_node, score), tally,
                                  cv_same_name(nuclide, "total") ? NULL : nuclide, score};
     wanted.response.multiplies_density = !wanted.nuclide || tally->multiplies_density;
+    if (cv_filter_of_kind(plan->description, tally, CV_FILTER_ENERGY_OUT))
+        bin_by_outgoing_energy(plan->reader, &wanted);
     if (wanted.nuclide && wanted.response.kind == CV_NUCLEAR_FLUX)
         cv_reject(plan->reader, tally->nuclides_node,
                   "the flux belongs to no nuclide; give it a tally of its own");

@@ -1,7 +1,6 @@
 #include "problems/neutronics/physics.h"
 
 #include "events/continuous/responses.h"
-#include "problems/neutronics/estimators.h"
 
 CV_KERNEL_SET(groups_surface);
 CV_KERNEL_SET(groups_delta);
@@ -36,12 +35,6 @@ static cv_score_item continuous_item(cv_nuclear_plan *plan, const cv_neutron_tal
     const cv_nuclear_response *response = &plan->responses[item.response].response;
     if (cv_is_scattering_response(response))
         item.share = CV_SHARE_SCATTERED;
-    else if (response->kind != CV_NUCLEAR_NU_FISSION &&
-             cv_filter_of_kind(plan->description, tally, CV_FILTER_ENERGY_OUT))
-        cv_reject(plan->reader, tally->scores_node,
-                  "an energyout filter is not supported with the score '%s'; it goes with "
-                  "nu-fission, or a kind of scattering such as elastic or (n,2n)",
-                  score);
     const bool is_main = response->kind >= CV_NUCLEAR_TOTAL &&
                          response->kind < CV_NUCLEAR_PER_FISSION && cv_same_name(nuclide, "total");
     item.factors[0] = response->kind == CV_NUCLEAR_FLUX;
