@@ -133,7 +133,8 @@ static cv_schedule choose_schedule(const cv_problem *problem, const cv_kernels *
                             problem->store_bytes,
                             1,
                             gpu ? GPU_TAIL : CPU_TAIL,
-                            repays_sorting(&problem->sorting) ? problem->sorting.key_bits : 0};
+                            repays_sorting(&problem->sorting) ? problem->sorting.key_bits : 0,
+                            problem->most_stacked};
     /* A GPU pays for every trip through memory, which a thread that keeps its history avoids. */
     if (schedule.scheduler == CONVOY_SCHEDULER_AUTO)
         schedule.scheduler = gpu ? CONVOY_SCHEDULER_HISTORY : CONVOY_SCHEDULER_HYBRID;

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 enum {
+    STACKED_BY_CHANCE = 1 << 17,  /* fission chains at k = 0.9999 get here with a chance of 1e-8 */
     WORK_BETWEEN_POLLS = 1 << 16, /* slots stepped: a fraction of a millisecond */
     FEWEST_SORTED = 64
 };
@@ -168,6 +169,10 @@ static void reserve_stack(cv_loop *loop, uint32_t stacked)
     size_t forks = 0;
     for (int kind = 1; kind < kernels->kind_limit; kind++)
         forks += (kernels->event[kind].traits & CV_FORKS) != 0;
+    const uint64_t most = (uint64_t)loop->schedule.most_stacked * loop->bank.capacity;
+    const cv_fault full = {CV_FULL_STACK, 0, {0}};
+    if (most && stacked > most + STACKED_BY_CHANCE)
+        convoy_upload(loop->launch.executor, loop->launch.fault, &full, sizeof full);
     cv_bank_reserve_stack(&loop->bank, stacked,
                           forks * loop->schedule.steps_per_read * loop->bank.capacity);
 }

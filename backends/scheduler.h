@@ -16,8 +16,9 @@ typedef struct {
     uint32_t bank_size;
     uint32_t store_bytes;    /* for each particle */
     uint32_t steps_per_read; /* 1 for event-classic */
-    uint32_t tail; /* the hybrid scheduler finishes this many last particles as histories */
-    int key_bits;  /* by which the map of a CV_SORTED event is sorted; 0 if it is not */
+    uint32_t tail;         /* the hybrid scheduler finishes this many last particles as histories */
+    int key_bits;          /* by which the map of a CV_SORTED event is sorted; 0 if it is not */
+    uint32_t most_stacked; /* the problem's */
 } cv_schedule;
 
 /* What a back end may put between the loop and the outside. */

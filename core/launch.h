@@ -78,6 +78,7 @@ typedef struct {
 enum {
     CV_NO_FAULT,
     CV_FULL_STORE,
+    CV_FULL_STACK, /* raised by the event loop, for no one history; the family explains it */
     CV_FIRST_FAMILY_FAULT
 };
 

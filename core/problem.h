@@ -95,6 +95,9 @@ struct cv_problem {
     uint32_t bins;                        /* of the tally, at most CV_MAX_BINS */
     double steps_per_history;             /* roughly; it guides only how the work is shared out */
     cv_sorting sorting;
+    /* If not 0, more secondaries than this for each slot of a bank mean that they multiply without
+     * end. */
+    uint32_t most_stacked;
     cv_ensemble ensemble;
     cv_generations generations;
 

@@ -5,7 +5,7 @@ import shlex
 
 import numpy as np
 import pytest
-from neutronics_support import TRACKINGS, Model, box, region
+from neutronics_support import TRACKINGS, Model, box, point, region
 from support import SCHEDULERS, convoy
 
 GAP = np.array([2, 1, -1])
@@ -40,3 +40,13 @@ def test_a_lost_particle_can_be_replayed(settings, tracking):
 
 def test_a_replay_runs_no_other_history():
     convoy("run", model_with_a_gap(), "--no-output", "--set", "replay=[0]")
+
+
+@pytest.mark.parametrize("scheduler", ["hybrid", "history"])
+@pytest.mark.parametrize("k", [1.2, 2.5])
+def test_a_supercritical_fixed_source_is_refused(k, scheduler):
+    model = Model(particles=100)
+    fuel = model.material(total=[1], absorption=[1], fission=[1], nu_fission=[k], chi=[1])
+    model.cell(model.planes([-1], [1], "reflective"), fuel)
+    model.source(point(0, 0, 0))
+    assert "run it as an eigenvalue problem" in message(model.write(), "--scheduler", scheduler)

@@ -11,12 +11,13 @@
 #define CV_MOC_LANE_STEPS(X) \
     X(start_flow) X(set_source) X(gather_inflows) X(apply_inverse) X(combine) X(multiply)
 /* Short items, each for one thread of a GPU. */
-#define CV_MOC_SCALAR_STEPS(X)                                                   \
-    X(merge_sums)                                                                \
-    X(set_rulers)                                                                \
-    X(set_shape)                                                                 \
-    X(set_areas) X(collapse) X(couple) X(balance) X(invert_cell) X(set_residual) \
-        X(advance_factors) X(update_cell) X(start_cell) X(finish_cell)
+#define CV_MOC_SCALAR_STEPS(X)                                                         \
+    X(merge_sums)                                                                      \
+    X(set_rulers)                                                                      \
+    X(set_shape)                                                                       \
+    X(set_areas)                                                                       \
+    X(collapse) X(couple) X(balance) X(invert_cell) X(set_residual) X(advance_factors) \
+        X(update_cell) X(start_cell) X(finish_cell)
 #define CV_MOC_STEPS(X) CV_MOC_SWEEPS(X) CV_MOC_LANE_STEPS(X) CV_MOC_SCALAR_STEPS(X)
 
 /* Run a kernel on items 0 to count - 1. The model is on the host, and points into the executor. */

@@ -16,11 +16,11 @@
     MEMORY_FIELDS(X, known, )                                                  \
     MEMORY_FIELDS(X, known_before, _before) MEMORY_FIELDS(X, known_first, _first)
 /* A medium, or CV_NO_CELL, and its cross sections at this energy. */
-#define MEMORY_FIELDS(X, medium, suffix)                                                   \
-    X(uint64_t, medium)                                                                    \
-    X(double, total##suffix)                                                               \
-    X(double, absorption##suffix) X(double, fission##suffix) X(double, nu_fission##suffix) \
-        X(double, elastic##suffix)
+#define MEMORY_FIELDS(X, medium, suffix) \
+    X(uint64_t, medium)                  \
+    X(double, total##suffix)             \
+    X(double, absorption##suffix)        \
+    X(double, fission##suffix) X(double, nu_fission##suffix) X(double, elastic##suffix)
 #define PHYSICS_NOTES(X) X(uint64_t, energy_bin)
 #define PHYSICS_LOOKUP(X) \
     X(RECALL, recall, 2, CV_COSTLY) X(LOOKUP, look_up, CV_BY_MAP, CV_SCALAR_ONLY | CV_SORTED)
@@ -230,6 +230,7 @@ CV_KERNEL void collide(const CV_MODEL *model, cv_particle *p, cv_step *step)
     const reaction r = {
         o->is_absorbed, o->absorbed_share, o->nu_per_absorption, is_cut_off ? 0 : o->yield,
         in.energy,      o->nuclide};
+    p->draws = stream.draws; /* what only a tally draws must not change the history */
     if (has_analog_tallies(model)) {
         const bool may_fission =
             r.nu_per_absorption > 0 && (r.is_absorbed || model->has_survival_biasing);
@@ -239,7 +240,6 @@ CV_KERNEL void collide(const CV_MODEL *model, cv_particle *p, cv_step *step)
                       : none;
         score_analog(model, p, step, &c, o->out.energy, c.freed.energy);
     }
-    p->draws = stream.draws;
     if (scatters(model, &r)) {
         turn_to(p, o->out.direction);
         give_energy(model, p, o->out.energy);

@@ -153,6 +153,8 @@ static void build(cv_reader *reader, cv_node *root, cv_neutronics *n, cv_problem
     *model = rules_of(d);
     d->tracking = d->is_deterministic ? CV_TRACKING_SURFACE : d->tracking;
     problem->steps_per_history = 30 * cv_settle_estimators(reader, root, n, physics->groups);
+    /* Windows keep a few neutrons waiting for each decade of importance. */
+    problem->most_stacked = !model->follows_fission ? 0 : d->windows ? 256 : 16;
     n->source_strength = model->is_eigenvalue ? 1 : sources->strength;
     cv_scoring_draft draft = {.reader = reader, .neutronics = n};
     place_geometry(&n->geometry, problem, model);

@@ -58,6 +58,9 @@ convoy_status cv_neutronics_explain(const cv_problem *problem, const cv_fault *f
                                     const cv_site *parent, convoy_error *error)
 {
     const cv_neutronics *neutronics = problem->context;
+    if (fault->code == CV_FULL_STACK)
+        return cv_fail(error, CONVOY_BAD_INPUT, "fission neutrons multiply without end. %s",
+                       causes[CV_FAULT_ENDLESS_CHAIN][1]);
     const double *v = fault->values;
     const cv_xyz u = {v[3], v[4], v[5]};
     cv_xyz r = {v[0], v[1], v[2]};

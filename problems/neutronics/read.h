@@ -30,7 +30,6 @@ cv_csg_region cv_read_region(cv_reader *reader, cv_node *cell, const cv_catalogu
 /* The `translation` and `rotation` of a cell or a filter, either of which may be absent. */
 cv_motion cv_read_motion(cv_reader *reader, cv_node *mapping);
 
-
 /* Three coordinates; the origin if they are absent. */
 cv_xyz cv_read_point(cv_reader *reader, cv_node *mapping, const char *key);
 

@@ -69,8 +69,8 @@ static void read_fill(cv_reader *reader, cv_node *node, const cv_description *de
                   ", but no universe or lattice has that ID",
                   cell->id, id);
     cell->to_fill = cv_read_motion(reader, node);
-    cell->is_moved =
-        !cv_is_translation(&cell->to_fill) || cv_dot(cell->to_fill.origin, cell->to_fill.origin) > 0;
+    cell->is_moved = !cv_is_translation(&cell->to_fill) ||
+                     cv_dot(cell->to_fill.origin, cell->to_fill.origin) > 0;
 }
 
 void cv_read_cells(cv_reader *reader, cv_description *description)
