@@ -46,7 +46,7 @@ def test_a_replay_runs_no_other_history():
 @pytest.mark.parametrize("k", [1.2, 2.5])
 def test_a_supercritical_fixed_source_is_refused(k, scheduler):
     model = Model(particles=100)
-    fuel = model.material(total=[1], absorption=[1], fission=[1], nu_fission=[k], chi=[1])
+    fuel = model.material(total=[2], scatter=[[1]], nu_fission=[k])
     model.cell(model.planes([-1], [1], "reflective"), fuel)
     model.source(point(0, 0, 0))
     assert "run it as an eigenvalue problem" in message(model.write(), "--scheduler", scheduler)
