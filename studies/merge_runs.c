@@ -63,22 +63,33 @@ static double *merge_means(merger *m, const convoy_array *like)
     return means;
 }
 
+/* The share of the runs whose own errors allow for correlation, which takes two batches. They speak
+ * for the rest. If there are none, all batches are independent. */
+static double correlated_share(const merger *m)
+{
+    double histories = 0;
+    for (const cv_part *part = m->roster.parts; m->has_generations && part < m->end; part++)
+        histories += number_of(part, "batches") > 1 ? number_of(part, "histories") : 0;
+    return histories / (double)m->roster.histories;
+}
+
 static void merge_estimates(merger *m, const convoy_array *like, const convoy_array *like_errors)
 {
     const double *means = merge_means(m, like);
     double *errors = add_zeros(m, like_errors);
     if (!means || !errors)
         return;
+    const double correlated = correlated_share(m);
     for (const cv_part *part = m->roster.parts; part < m->end; part++) {
         const double *own_means = numbers_of(m, part, like, like->size);
         const double *own = numbers_of(m, part, like_errors, like->size);
         const double share = share_of(m, part), freedom = number_of(part, "batches") - 1;
         for (size_t i = 0; own_means && own && i < like->size; i++) {
-            const double offset = own_means[i] - means[i], variance = own[i] * own[i];
-            errors[i] += m->has_generations
-                             ? share * share * variance
-                             : share * ((freedom > 0 ? freedom * variance : 0) + offset * offset) /
-                                   (double)(m->roster.batches - 1);
+            const double offset = own_means[i] - means[i],
+                         variance = freedom > 0 ? own[i] * own[i] : 0;
+            errors[i] += correlated > 0 ? share * share * variance / correlated
+                                        : share * (freedom * variance + offset * offset) /
+                                              (double)(m->roster.batches - 1);
         }
     }
     for (size_t i = 0; !m->odd && i < like->size; i++)
@@ -244,8 +255,9 @@ static void merge_attributes(const merger *m)
         const bool is_firsts =
             cv_word_index("title input data_files inactive particles_per_generation",
                           attribute->name) >= 0;
-        if (cv_word_index("format_version convoy_version warnings output statepoint",
-                          attribute->name) < 0 &&
+        if (cv_word_index(
+                "format_version convoy_version warnings output statepoint resumed_batches",
+                attribute->name) < 0 &&
             (is_firsts || is_common(m, attribute)))
             cv_result_add_attribute(m->result, *attribute);
     }

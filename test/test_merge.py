@@ -100,6 +100,14 @@ def test_eigenvalue_runs_keep_their_allowance_for_correlation():
     assert Path("statepoint.129.h5").exists()
 
 
+def test_an_eigenvalue_run_of_one_batch_spoils_no_error():
+    runs = run_each({1: c5g7(300, 2, 1), 2: c5g7(300, 16, 1), 3: c5g7(300, 2, 1)})
+    k = saved("merge", "1.h5", "2.h5")["results"]["k"]
+    assert k["stderr"] == pytest.approx(float(runs[1].k_stderr) * (15 / 16) ** 0.5)
+    k = saved("merge", "1.h5", "3.h5")["results"]["k"]
+    assert k["stderr"] == pytest.approx(abs(float(runs[0].k - runs[2].k)) / 2)
+
+
 def test_runs_that_do_not_belong_together():
     small = [CASE_1A, "-n", 1000]
     run_each({1: small, 2: small, 3: [*small, "--set", "materials.1.total=3"]})
