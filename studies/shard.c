@@ -128,9 +128,10 @@ static convoy_status take_part(joint *j, const cv_part *part, convoy_error *erro
     if (status != CONVOY_OK)
         return status;
     if (h.fingerprint != j->whole.fingerprint || h.points != j->whole.points)
-        return cv_fail(error, CONVOY_BAD_INPUT,
-                       "%s and %s are shards of different sweeps: their inputs or points differ",
-                       j->first->name, part->name);
+        return cv_fail(
+            error, CONVOY_BAD_INPUT,
+            "%s and %s are shards of different sweeps: their inputs, data or points differ",
+            j->first->name, part->name);
     if (h.shard.count != j->whole.shard.count)
         return cv_fail(error, CONVOY_BAD_INPUT,
                        "%s is shard %s, but %s is shard %s; give all the same N", j->first->name,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "backends/plan.h"
+#include "core/checkpoint/data_files.h"
 #include "core/error.h"
 #include "core/hash.h"
 #include "core/random.h"
@@ -19,6 +20,8 @@ typedef struct {
     cv_points *points;
     const convoy_options *options;
     uint64_t *seeds;
+    bool has_first_data;
+    uint64_t first_paths, first_data; /* hashes, of point 0's data files */
     omp_lock_t lock; /* for what follows, and for the points' arena, parameters and fingerprint */
     size_t first_invalid;
     convoy_status status;
@@ -64,6 +67,28 @@ static void resolve_value(cv_arena *arena, cv_parameter *parameter, size_t index
         parameter->name = found ? cv_arena_text(arena, cv_node_path(found).text) : parameter->path;
 }
 
+/* Points mostly share their data, which may be gigabytes, so the first point's hash is kept. */
+static convoy_status hash_data(validation *v, const cv_data_file *files, uint64_t *hash,
+                               convoy_error *error)
+{
+    uint64_t paths = CV_EMPTY_HASH;
+    for (const cv_data_file *file = files; file; file = file->next)
+        paths = cv_hash(paths, file->path, strlen(file->path) + 1);
+    *hash = v->first_data;
+    if (v->has_first_data && paths == v->first_paths)
+        return CONVOY_OK;
+    char *list = NULL;
+    const convoy_status status = cv_list_data_files(files, &list, error);
+    *hash = cv_hash(CV_EMPTY_HASH, list, list ? strlen(list) : 0);
+    free(list);
+    if (!v->has_first_data) {
+        v->has_first_data = true;
+        v->first_paths = paths;
+        v->first_data = *hash;
+    }
+    return status;
+}
+
 static convoy_status note_point(validation *v, size_t point, const cv_problem *problem,
                                 convoy_error *error)
 {
@@ -72,10 +97,14 @@ static convoy_status note_point(validation *v, size_t point, const cv_problem *p
         (double)cv_expected_histories(&problem->settings) * fmax(problem->steps_per_history, 1);
     points->is_bulky[point] = problem->bins > BULKY_BINS;
     v->seeds[point] = independent_seed(problem->settings.seed, point);
+    uint64_t data;
+    const convoy_status status = hash_data(v, problem->data_files, &data, error);
+    if (status != CONVOY_OK)
+        return status;
     char *json = cv_node_json(problem->input);
     if (!json)
         return cv_out_of_memory(error);
-    const uint64_t hash = cv_hash(cv_hash(CV_EMPTY_HASH, json, strlen(json)), &point, sizeof point);
+    const uint64_t hash = cv_hash(cv_hash(data, json, strlen(json)), &point, sizeof point);
     free(json);
     omp_set_lock(&v->lock);
     /* Threads come in any order, so the hashes are summed; and scrambled first, since sums of

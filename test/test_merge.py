@@ -183,3 +183,17 @@ def test_shards_that_do_not_make_a_sweep():
     assert "shard 1/1 has not finished" in refusal("merge", stopped)
     for text in ("5/4", "1", "1/0", "-1/4", "a/b", "1/2/3"):
         assert "must be I/N" in refusal(*SWEEP, *POINTS["grid"], f"--shard={text}")
+
+
+def test_a_sweep_is_not_made_of_two_versions_of_its_data():
+    shutil.copytree(EXAMPLES / "c5g7-pin", "pin")
+    small = ["sweep", "pin", "--batches", 3, "--inactive", 1, "--threads", 1]
+    shard = [*small, "-n", 100, "--vary", "seed=1,2", "--shard"]
+    endless = [*small, "--vary", "batches=3,1e6", "-n", 1000, "--max-time", 0.2, "-o", "out.h5"]
+    convoy(*shard, "1/2", "-o", "1.h5")
+    convoy(*endless, status=3)
+    with h5py.File("pin/mgxs.h5", "r+") as library:
+        next(iter(library.values()))["294K/absorption"][0] *= 1.0001
+    convoy(*shard, "2/2", "-o", "2.h5")
+    assert "different sweeps" in refusal("merge", "1.h5", "2.h5")
+    assert "other data" in refusal(*endless)
