@@ -59,7 +59,7 @@ test-python: all $(PROBES)
 # OPENMC=PATH names the OpenMC program, to run beside ours. DATA=FOLDER names reference data that may
 # not be redistributed. The checks that need either are skipped without it.
 validate: test-environment
-	$(PYTEST) test -m statistical --long -s \
+	$(PYTEST) test -m 'statistical or long' --long -s \
 		$(if $(OPENMC),--openmc=$(abspath $(OPENMC))) $(if $(DATA),--data=$(abspath $(DATA)))
 
 table: test-environment
