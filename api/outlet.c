@@ -18,23 +18,28 @@ static const double least_spacing = 150, least_stretched_interval = 1;
 /* A shorter run is cheaper to repeat than to wait for the disk after. */
 static const double seconds_worth_keeping = 1;
 
-convoy_status cv_outlet_open(const convoy_options *options, bool is_resumed, cv_outlet *outlet,
-                             convoy_error *error)
+convoy_status cv_outlet_open(const convoy_options *options, cv_outlet *outlet, convoy_error *error)
 {
     const double interval = options->checkpoint_seconds;
     *outlet = (cv_outlet){.opened = omp_get_wtime(),
-                          .interval = interval > 0 ? interval : default_interval,
-                          .holds_work = is_resumed};
+                          .interval = interval > 0 ? interval : default_interval};
     if (cv_rank(options->ranks) > 0)
         return CONVOY_OK;
     if (!options->output) {
         outlet->stem = options->output_stem;
         return CONVOY_OK;
     }
-    if (is_resumed)
-        cv_remove_leftovers(options->output);
+    if (!cv_claim_file(options->output, &outlet->claim))
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "%s: another run is writing it; wait for that, or name another output file",
+                       options->output);
     snprintf(outlet->path.text, sizeof outlet->path.text, "%s", options->output);
     return convoy_check_output(options->output, error);
+}
+
+void cv_outlet_close(cv_outlet *outlet)
+{
+    cv_release_claim(&outlet->claim);
 }
 
 bool cv_outlet_has_file(const cv_outlet *outlet)
@@ -57,6 +62,7 @@ static convoy_status write_first(cv_outlet *outlet, const convoy_result *result,
     if (status == CONVOY_OK) {
         snprintf(outlet->path.text, sizeof outlet->path.text, "%s", path);
         outlet->stem = NULL;
+        cv_claim_file(path, &outlet->claim);
     }
     free(path);
     return status;

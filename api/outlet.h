@@ -7,14 +7,15 @@
 typedef struct {
     const char *stem;  /* of a name that is still to be chosen; or NULL */
     cv_file_name path; /* empty until then, and if nothing is to be written */
+    cv_claim claim;
     double opened, interval;
-    bool holds_work; /* so a power cut must not take the file */
+    bool holds_work; /* a checkpoint of this run, which a power cut must not take */
 } cv_outlet;
 
-/* Checks that the file could be written. `is_resumed` says that earlier work goes into it. Only
- * the first rank writes. */
-convoy_status cv_outlet_open(const convoy_options *options, bool is_resumed, cv_outlet *outlet,
-                             convoy_error *error);
+/* Checks that the file could be written, and keeps other runs from it until it is closed. Only the
+ * first rank writes. Close it whatever the status. */
+convoy_status cv_outlet_open(const convoy_options *options, cv_outlet *outlet, convoy_error *error);
+void cv_outlet_close(cv_outlet *outlet);
 
 bool cv_outlet_has_file(const cv_outlet *outlet);
 

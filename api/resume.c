@@ -185,7 +185,9 @@ static convoy_status go_on(resumption *r, const convoy_options *options, convoy_
     if (status == CONVOY_OK)
         status = check_batches(r, &problem.settings);
     if (status == CONVOY_OK)
-        status = cv_run_and_keep(&problem, options, r->earlier, r->path, result, r->error);
+        status =
+            cv_run_and_keep(&problem, options, (cv_origin){.earlier = r->earlier, .path = r->path},
+                            result, r->error);
     cv_problem_free(&problem);
     return status;
 }

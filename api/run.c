@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "api/deadline.h"
-#include "api/outlet.h"
 #include "backends/mpi/ranks.h"
 #include "backends/simulation.h"
 #include "backends/windows.h"
@@ -103,7 +102,9 @@ static convoy_status build_result(run *r, const cv_estimates *estimates, bool co
     if (!built)
         return cv_out_of_memory(error);
     report_run(r, estimates, complete, seconds, built);
-    const convoy_status status = r->keeps_state ? add_state(r, seconds, built, error) : CONVOY_OK;
+    /* An unfinished run must not lose the state that it came with. */
+    const bool has_state = r->keeps_state || (r->continuity.earlier && !complete);
+    const convoy_status status = has_state ? add_state(r, seconds, built, error) : CONVOY_OK;
     if (status == CONVOY_OK)
         return cv_result_finish(built, result, error);
     convoy_result_free(built);
@@ -189,7 +190,7 @@ convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *op
     return perform(&(run){.problem = problem, .options = options}, result, error);
 }
 
-static convoy_status note_data(run *r, const char *name, convoy_error *error)
+static convoy_status find_start(run *r, cv_origin *origin, convoy_error *error)
 {
     for (const cv_data_file *file = r->problem->data_files; file; file = file->next)
         if (cv_is_same_file(file->path, r->outlet.path.text))
@@ -201,16 +202,11 @@ static convoy_status note_data(run *r, const char *name, convoy_error *error)
     if (status == CONVOY_OK) /* nodes may have copies of their own */
         status = cv_ranks_compare(r->options->ranks, CV_TO_COMPARE_DATA,
                                   cv_hash(CV_EMPTY_HASH, list, strlen(list)), error);
-    if (status != CONVOY_OK || !r->continuity.earlier)
-        return status;
-    const cv_phrase changed = cv_changed_data_file(
-        r->data_files, convoy_result_text(r->continuity.earlier, "data_files"));
-    if (!changed.text[0])
-        return CONVOY_OK;
-    return cv_fail(error, CONVOY_BAD_INPUT,
-                   "%s: the data file %s has changed since the run began; restore it, name a copy "
-                   "with --cross-sections, or start again",
-                   name, changed.text);
+    if (status == CONVOY_OK)
+        status = cv_settle_origin(origin, r->problem, r->data_files, r->options->ranks, &r->outlet,
+                                  error);
+    r->continuity.earlier = origin->earlier;
+    return status;
 }
 
 /* A run that has finished no batch is of use only as a file to resume. */
@@ -226,23 +222,25 @@ static convoy_status deliver(run *r, convoy_status status, convoy_result **resul
 }
 
 convoy_status cv_run_and_keep(const cv_problem *problem, const convoy_options *options,
-                              const convoy_result *earlier, const char *name,
-                              convoy_result **result, convoy_error *error)
+                              cv_origin origin, convoy_result **result, convoy_error *error)
 {
     *result = NULL;
     run r = {.problem = problem, .options = options, .keeps_state = !options->skip_state};
-    convoy_status status = cv_outlet_open(options, earlier, &r.outlet, error);
-    r.continuity = (cv_continuity){
-        earlier,
-        {r.keeps_state ? cv_next_checkpoint(&r.outlet, 0) : INFINITY, take_checkpoint, &r},
-        false};
+    convoy_status status = cv_outlet_open(options, &r.outlet, error);
+    r.continuity.checkpoints = (cv_checkpoints){
+        r.keeps_state ? cv_next_checkpoint(&r.outlet, 0) : INFINITY, take_checkpoint, &r};
     if (status == CONVOY_OK &&
-        (options->ranks || r.keeps_state || earlier || cv_outlet_has_file(&r.outlet)))
-        status = note_data(&r, name, error);
+        (options->ranks || r.keeps_state || origin.earlier || cv_outlet_has_file(&r.outlet)))
+        status = find_start(&r, &origin, error);
     if (status == CONVOY_OK) {
         status = perform(&r, result, error);
         status = deliver(&r, status, result, error);
     }
+    if (*result && origin.earlier && origin.earlier == origin.found)
+        cv_result_set_integer(*result, "resumed_batches",
+                              (int64_t)convoy_result_number(origin.found, "batches"));
+    convoy_result_free(origin.found);
+    cv_outlet_close(&r.outlet);
     free(r.data_files);
     return status;
 }
@@ -268,7 +266,7 @@ convoy_status convoy_run(const convoy_input *input, const convoy_options *option
     cv_problem problem;
     convoy_status status = cv_problem_build(input, &problem, error);
     if (status == CONVOY_OK)
-        status = cv_run_and_keep(&problem, options, NULL, NULL, result, error);
+        status = cv_run_and_keep(&problem, options, (cv_origin){0}, result, error);
     cv_problem_free(&problem);
     return cv_end_run(options->ranks, status, result, error);
 }

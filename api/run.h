@@ -2,17 +2,15 @@
 #ifndef CV_API_RUN_H
 #define CV_API_RUN_H
 
-#include "core/problem.h"
+#include "api/origin.h"
 
 /* As convoy_run, with options that are not NULL; but it writes no file, and gives no state. */
 convoy_status cv_run_problem(const cv_problem *problem, const convoy_options *options,
                              convoy_result **result, convoy_error *error);
 
-/* The same with both, going on from the state of an earlier result if that is not NULL. Messages
- * call that result `name`. */
+/* The same with both, going on from an origin. */
 convoy_status cv_run_and_keep(const cv_problem *problem, const convoy_options *options,
-                              const convoy_result *earlier, const char *name,
-                              convoy_result **result, convoy_error *error);
+                              cv_origin origin, convoy_result **result, convoy_error *error);
 
 /* Give a result the attributes "problem", "title" and "input". */
 void cv_describe_problem(const cv_problem *problem, convoy_result *result);

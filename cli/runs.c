@@ -27,6 +27,11 @@ static convoy_status finish_run(cli_job *job, convoy_status status, convoy_resul
         const convoy_error cause = *error;
         cv_fail(error, status, "%s; to go on: convoy resume %s", cause.message, path);
     }
+    if (convoy_result_number(result, "resumed_batches") >= 0 && path &&
+        !cli_value(job->arguments, "json")) {
+        cli_erase_bar(&job->bar);
+        printf("Went on from the checkpoint in %s\n\n", path);
+    }
     convoy_input_free(job->input);
     return cli_job_finish(job, status, result, error);
 }

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -125,7 +126,7 @@ static cv_word temporary_prefix(const char *path)
 {
     const char *name = path + cv_folder_length(path);
     cv_word prefix;
-    snprintf(prefix.text, sizeof prefix.text, ".convoy-%016llx-",
+    snprintf(prefix.text, sizeof prefix.text, ".convoy-%016llx",
              (unsigned long long)cv_hash(CV_EMPTY_HASH, name, strlen(name)));
     return prefix;
 }
@@ -140,14 +141,54 @@ static DIR *open_folder_of(const char *path)
 void cv_remove_leftovers(const char *path)
 {
     cv_file_name target;
-    DIR *folder = realpath(path, target.text) ? open_folder_of(target.text) : NULL;
+    DIR *folder =
+        find_target(path, &target, NULL) == CONVOY_OK ? open_folder_of(target.text) : NULL;
     if (!folder)
         return;
-    const cv_word prefix = temporary_prefix(target.text);
+    const cv_phrase prefix = cv_suffixed(temporary_prefix(target.text).text, "-");
     for (const struct dirent *entry; (entry = readdir(folder));)
         if (strncmp(entry->d_name, prefix.text, strlen(prefix.text)) == 0)
             unlinkat(dirfd(folder), entry->d_name, 0);
     closedir(folder);
+}
+
+bool cv_lock_descriptor(int descriptor)
+{
+    struct stat facts;
+    return (flock(descriptor, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
+           fstat(descriptor, &facts) == 0 && facts.st_nlink > 0;
+}
+
+/* Where the lock cannot be made, writing will fail with a better message. */
+bool cv_claim_file(const char *path, cv_claim *claim)
+{
+    cv_file_name target, name;
+    claim->name.text[0] = '\0';
+    if (find_target(path, &target, NULL) != CONVOY_OK)
+        return true;
+    snprintf(name.text, sizeof name.text, "%.*s%s.lock", (int)cv_folder_length(target.text),
+             target.text, temporary_prefix(target.text).text);
+    const bool was_there = access(name.text, F_OK) == 0;
+    claim->descriptor = open(name.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (claim->descriptor < 0)
+        return true;
+    if (!cv_lock_descriptor(claim->descriptor)) {
+        close(claim->descriptor);
+        return false;
+    }
+    claim->name = name;
+    if (was_there)
+        cv_remove_leftovers(path);
+    return true;
+}
+
+void cv_release_claim(cv_claim *claim)
+{
+    if (!claim->name.text[0])
+        return;
+    unlink(claim->name.text);
+    close(claim->descriptor);
+    claim->name.text[0] = '\0';
 }
 
 /* A new name survives a power cut only once its folder is on the disk. If that cannot be had, the
@@ -165,7 +206,7 @@ static void settle_name(const char *path, cv_durability durability)
 static int open_temporary(const char *beside, cv_file_name *name)
 {
     for (unsigned attempt = 0;; attempt++) {
-        snprintf(name->text, sizeof name->text, "%.*s%s%ld-%u.tmp", (int)cv_folder_length(beside),
+        snprintf(name->text, sizeof name->text, "%.*s%s-%ld-%u.tmp", (int)cv_folder_length(beside),
                  beside, temporary_prefix(beside).text, (long)getpid(), attempt);
         int descriptor = open(name->text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (descriptor >= 0 || errno != EEXIST)

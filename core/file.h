@@ -43,6 +43,21 @@ convoy_status cv_replace_file(const char *path, cv_bytes bytes, cv_durability du
 /* Remove the temporary files of processes that were killed as they replaced this one. */
 void cv_remove_leftovers(const char *path);
 
+/* False if another has locked the open file, or has just finished with it and removed it. Some
+ * cluster file systems have no locks, which is no reason to refuse. */
+bool cv_lock_descriptor(int descriptor);
+
+/* The right to replace a file, again and again. Each replacement is a new file, and HDF5's readers
+ * take locks of their own, so the lock is on an empty file beside it. */
+typedef struct {
+    cv_file_name name; /* of that; empty if nothing is held */
+    int descriptor;
+} cv_claim;
+
+/* False if another holds it. If the last holder was killed, its leftovers are removed. */
+bool cv_claim_file(const char *path, cv_claim *claim);
+void cv_release_claim(cv_claim *claim);
+
 /* The name STEM.h5 for number 1, and STEM-2.h5 for number 2. */
 cv_file_name cv_numbered_name(const char *stem, unsigned number);
 

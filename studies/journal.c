@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,15 +36,6 @@ static ssize_t matching_length(FILE *file, const cv_phrase *first_line)
     return length >= 0 && memcmp(found.text, first_line->text, (size_t)length) == 0 ? length : -1;
 }
 
-/* False if another process has the journal, or has just finished with it and removed it. Some
- * cluster file systems have no locks, which is no reason to refuse. */
-static bool lock(FILE *file)
-{
-    struct stat facts;
-    return (flock(fileno(file), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
-           fstat(fileno(file), &facts) == 0 && facts.st_nlink > 0;
-}
-
 static bool open_file(cv_journal *journal, int flags)
 {
     const int descriptor = open(journal->path.text, O_RDWR | O_APPEND | O_CLOEXEC | flags, 0666);
@@ -59,18 +49,20 @@ static bool open_file(cv_journal *journal, int flags)
 static convoy_status take_over(cv_journal *journal, const cv_phrase *first_line,
                                convoy_error *error)
 {
-    if (!lock(journal->file))
+    if (!cv_lock_descriptor(fileno(journal->file)))
         return cv_fail(
             error, CONVOY_BAD_INPUT,
             "%s: another sweep is writing it; wait for that, or name another output file",
             journal->output.text);
     const ssize_t length = matching_length(journal->file, first_line);
     if (length < 0)
-        return cv_fail(
-            error, CONVOY_BAD_INPUT,
-            "%s: this is the journal of a different sweep, or of another version of Convoy; "
-            "finish that sweep, delete the journal, or name another output file",
-            journal->path.text);
+        return cv_fail(error, CONVOY_BAD_INPUT,
+                       "%s: this is the journal of a different sweep, or of other data or another "
+                       "version of Convoy; "
+                       "finish that sweep, delete the journal, or name another output file",
+                       journal->path.text);
+    if (length > 0)
+        cv_remove_leftovers(journal->output.text);
     if (fputs(first_line->text + length, journal->file) < 0 || fflush(journal->file) != 0 ||
         fseek(journal->file, (long)strlen(first_line->text), SEEK_SET) != 0)
         return cv_cannot_write(journal->path.text, CONVOY_FAILED, error);
@@ -85,7 +77,7 @@ static bool find_unfinished(cv_journal *journal, const char *stem, const cv_phra
             last_used = number;
         if (journal->file &&
             matching_length(journal->file, first_line) == (ssize_t)strlen(first_line->text) &&
-            lock(journal->file))
+            cv_lock_descriptor(fileno(journal->file)))
             return true;
         cv_journal_close(journal, false);
     }

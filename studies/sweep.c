@@ -12,7 +12,6 @@
 #include "core/output/print.h"
 #include "studies/dealer.h"
 #include "studies/journal.h"
-#include "studies/long_point.h"
 #include "studies/sweep_report.h"
 
 /* Snapshots are spaced by a multiple of what the last one took, so their share of the time is
@@ -128,6 +127,14 @@ static void keep_record(void *context, size_t point, cv_bytes record, bool faile
     omp_unset_lock(&s->lock);
 }
 
+/* Where a long point keeps its checkpoints, until the journal has its result. */
+static cv_file_name point_file(const sweep *s, size_t point)
+{
+    cv_file_name name;
+    snprintf(name.text, sizeof name.text, "%.*s.point-%zu", PATH_MAX - 32, s->output.text, point);
+    return name;
+}
+
 static void run_point(sweep *s, size_t point)
 {
     const bool is_large = s->runners[point] != CV_FOR_ONE_THREAD;
@@ -142,13 +149,15 @@ static void run_point(sweep *s, size_t point)
 
     const bool is_long =
         s->output.text[0] && !options.skip_state && watch.steps > steps_to_checkpoint;
-    const cv_file_name file = cv_point_file(s->output.text, point);
+    const cv_file_name file = point_file(s, point);
+    options.output = file.text;
+    const cv_origin origin = {.takes_finished = true};
     convoy_error error;
     convoy_result *run = NULL;
     cv_variant variant;
     convoy_status status = cv_point_build(&s->points, point, &variant, &error);
     if (status == CONVOY_OK)
-        status = is_long ? cv_run_long_point(&variant.problem, &options, file.text, &run, &error)
+        status = is_long ? cv_run_and_keep(&variant.problem, &options, origin, &run, &error)
                          : cv_run_problem(&variant.problem, &options, &run, &error);
     cv_variant_close(&variant);
     status = cv_end_run(options.ranks, status, &run, &error);

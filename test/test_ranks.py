@@ -241,6 +241,8 @@ def test_a_run_that_one_rank_stops_resumes_on_another_number(name):
     with launched("-n", 2, *words, ":", "-n", 1, *words, "--max-time", "0.1s") as process:
         ending(process)
     assert process.returncode == 3
+    with launched("-n", 2, *words, "--max-time", "0.1s") as process:
+        assert "Went on from the checkpoint" in ending(process)[0]
     batches = int(xr.load_dataset("out.h5").attrs["batches"]) + 3
     resumed = json.loads(mpirun(2, "resume", "out.h5", "--batches", batches, "--json"))
     assert fingerprint(resumed) == fingerprint(run(*LONG_BATCHES[name](batches)))

@@ -97,7 +97,8 @@ def survive_kills(problem, kills, interval, longest_wait):
     chance, ways = random.Random(kills), itertools.cycle(WAYS)
     while kills:
         is_new = not Path("killed.h5").exists()
-        command = ["run", *problem, "-o", "killed.h5"] if is_new else ["resume", "killed.h5"]
+        is_rerun = is_new or chance.random() < 0.3
+        command = ["run", *problem, "-o", "killed.h5"] if is_rerun else ["resume", "killed.h5"]
         earlier = None if is_new else os.stat("killed.h5").st_mtime_ns
         process = started(*command, "--checkpoint", interval, *next(ways))
         if is_new or chance.random() < 0.8:
@@ -141,6 +142,48 @@ def test_a_signal_leaves_one_file_and_spares_an_earlier_one(number):
     assert "convoy resume case1a-2.h5" in process.communicate()[1] and process.returncode == 3
     assert sorted(os.listdir()) == ["case1a-2.h5", "case1a.h5"]
     assert Path("case1a.h5").read_text() == "earlier"
+
+
+@pytest.mark.parametrize("command", ["run", "resume"])
+def test_the_same_command_again_goes_on_from_its_checkpoint(command):
+    convoy("run", *c5g7(500, 2, 1), "-o", "short.h5")
+    source = c5g7(500, 10**5, 1) if command == "run" else ["short.h5", "--batches", 10**5]
+    words = [command, *source, "-o", "out.h5", *WAYS[0]]
+    convoy(*words, "--max-time", 0.4, status=3)
+    before = attributes("out.h5")["batches"]
+    again = saved(*words, *AT_ONCE, status=3)
+    assert again["batches"] > again["resumed_batches"] == before
+    assert again["digest"] == run(*c5g7(500, again["batches"] + 1, 1))["digest"]
+
+
+def test_a_finished_run_and_another_problem_are_replaced():
+    convoy("run", *ENDLESS, *AT_ONCE, "-o", "out.h5", status=3)
+    for _ in range(2):
+        assert "resumed_batches" not in saved("run", CASE_1A, "-n", 1000, "-o", "out.h5")
+
+
+def test_a_stopped_run_keeps_the_state_that_it_came_with():
+    convoy("run", *ENDLESS, *AT_ONCE, "-o", "out.h5", status=3)
+    convoy("resume", "out.h5", *AT_ONCE, "--checkpoint", "never", status=3)
+    convoy("resume", "out.h5", *AT_ONCE, status=3)
+
+
+@pytest.mark.parametrize("output", [[], ["-o", "case1a.h5"]])
+def test_one_job_at_a_time_writes_a_file(output):
+    process = started("run", *ENDLESS, "--checkpoint", 0.01, *output)
+    try:
+        wait_for_checkpoint(process, "case1a.h5", wait_for_checkpoint(process, "case1a.h5"))
+        assert "another run is writing it" in refusal("resume", "case1a.h5", *AT_ONCE)
+        assert "another run is writing it" in refusal("run", CASE_1A, "-o", "case1a.h5")
+        convoy("resume", "case1a.h5", *AT_ONCE, "-o", "copy.h5", status=3)
+    finally:
+        process.kill()
+        process.communicate()
+    (lock,) = Path().glob(".convoy-*.lock")
+    Path(f"{lock.stem}-1-0.tmp").write_text("half a checkpoint")
+    os.remove("case1a.h5")
+    convoy("run", CASE_1A, "-n", 1000, "-o", "case1a.h5")
+    assert sorted(os.listdir()) == ["case1a.h5", "copy.h5"]
 
 
 @pytest.mark.parametrize("engine", ["h5netcdf", "netcdf4"])

@@ -168,7 +168,13 @@ static bool is_run(const convoy_result *result)
     return kind && strcmp(kind, "run") == 0;
 }
 
-static convoy_status load(const char *path, bool wants_state, convoy_result *result,
+typedef enum {
+    ATTRIBUTES,
+    RESULTS,
+    EVERYTHING
+} extent;
+
+static convoy_status load(const char *path, extent wanted, convoy_result *result,
                           convoy_error *error)
 {
     const hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
@@ -194,8 +200,10 @@ static convoy_status load(const char *path, bool wants_state, convoy_result *res
             cv_fail(error, CONVOY_BAD_INPUT,
                     "%s: its format is version %g, and this Convoy reads up to %d; upgrade Convoy",
                     path, version, CV_FORMAT_VERSION);
-    else if (!whole || H5Literate(root, order, H5_ITER_INC, NULL, load_array, result) < 0 ||
-             ((wants_state || !is_run(result)) && !load_state(root, result)))
+    else if (!whole ||
+             (wanted > ATTRIBUTES &&
+              H5Literate(root, order, H5_ITER_INC, NULL, load_array, result) < 0) ||
+             (wanted > (is_run(result) ? RESULTS : ATTRIBUTES) && !load_state(root, result)))
         status =
             cv_fail(error, CONVOY_BAD_INPUT, "%s: the file is damaged, or too large to load", path);
     H5Gclose(root);
@@ -203,7 +211,7 @@ static convoy_status load(const char *path, bool wants_state, convoy_result *res
     return status;
 }
 
-static convoy_status load_quietly(const char *path, bool wants_state, convoy_result **result,
+static convoy_status load_quietly(const char *path, extent wanted, convoy_result **result,
                                   convoy_error *error)
 {
     *result = NULL;
@@ -216,7 +224,7 @@ static convoy_status load_quietly(const char *path, bool wants_state, convoy_res
     convoy_status status = CONVOY_OK;
     H5E_BEGIN_TRY
     {
-        status = load(path, wants_state, loaded, error);
+        status = load(path, wanted, loaded, error);
     }
     H5E_END_TRY;
     if (status == CONVOY_OK)
@@ -227,11 +235,17 @@ static convoy_status load_quietly(const char *path, bool wants_state, convoy_res
 
 convoy_status convoy_result_load(const char *path, convoy_result **result, convoy_error *error)
 {
-    return load_quietly(path, true, result, error);
+    return load_quietly(path, EVERYTHING, result, error);
 }
 
 convoy_status cv_result_load_without_state(const char *path, convoy_result **result,
                                            convoy_error *error)
 {
-    return load_quietly(path, false, result, error);
+    return load_quietly(path, RESULTS, result, error);
+}
+
+convoy_status cv_result_load_attributes(const char *path, convoy_result **result,
+                                        convoy_error *error)
+{
+    return load_quietly(path, ATTRIBUTES, result, error);
 }

@@ -14,4 +14,8 @@ convoy_status cv_result_save_new(const convoy_result *result, const char *stem,
 convoy_status cv_result_load_without_state(const char *path, convoy_result **result,
                                            convoy_error *error);
 
+/* And leave out every array as well. */
+convoy_status cv_result_load_attributes(const char *path, convoy_result **result,
+                                        convoy_error *error);
+
 #endif
