@@ -15,7 +15,15 @@ from typing import Any
 from timing import ROOT, output_of
 
 MODELS = ROOT / "examples/neutronics"
-OPENMOC = "source=flat azimuths=32 polar_angles=6 spacing=0.1 rings=3 sectors=8 mesh=0.16".split()
+OPENMOC = [
+    "source=flat",
+    "azimuths=32",
+    "polar_angles=6",
+    "spacing=0.1",
+    "rings=3",
+    "sectors=8",
+    "mesh=0.16",
+]
 
 
 def timed(build: Path, path: Path, *settings: str) -> dict[str, Any]:

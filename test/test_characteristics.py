@@ -326,8 +326,19 @@ def refused_model(fault):
 
 @pytest.mark.parametrize(
     "fault",
-    "anisotropic scattering,extruded,curved boundary,white boundary,multiples of 30,not cyclic,"
-    "both ends of x,no cell holds,not isotropic,endless,'current'".split(","),
+    [
+        "anisotropic scattering",
+        "extruded",
+        "curved boundary",
+        "white boundary",
+        "multiples of 30",
+        "not cyclic",
+        "both ends of x",
+        "no cell holds",
+        "not isotropic",
+        "endless",
+        "'current'",
+    ],
 )
 def test_what_cannot_be_treated_is_refused_by_name(fault):
     assert fault in refusal("run", refused_model(fault).write(), *keys(**COARSE))

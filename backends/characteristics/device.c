@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 #include "core/output/result.h"
-#include "core/text.h"
+#include "core/pages.h"
 
 enum {
     GPU_WORKERS = 1 << 17,
@@ -42,11 +42,15 @@ void cv_moc_close(cv_moc_device *device)
     convoy_executor_close(device->executor);
 }
 
+/* Sweeps jump about in large tables, and on small pages most of those jumps would miss the TLB. */
 void *cv_moc_array(cv_moc_device *device, size_t count, size_t size)
 {
+    const size_t bytes = (count + 1) * size;
+    char *memory = convoy_allocate(device->executor, bytes);
+    if (memory && device->plan.backend == CONVOY_BACKEND_CPU)
+        cv_advise_pages(memory, bytes, MADV_HUGEPAGE);
     assert(device->holding_count < CV_MAX_HOLDINGS);
-    return device->holdings[device->holding_count++] =
-               convoy_allocate(device->executor, (count + 1) * size);
+    return device->holdings[device->holding_count++] = memory;
 }
 
 void *cv_moc_copy(cv_moc_device *device, const void *from, size_t count, size_t size)

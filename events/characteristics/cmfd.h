@@ -195,7 +195,7 @@ CV_KERNEL void cv_advance_factors(const cv_moc *m, size_t cell)
 /* out = what neighbours send in, if their factors are x. */
 CV_KERNEL void cv_gather_inflows(const cv_moc *m, size_t item)
 {
-    const uint32_t cell = (uint32_t)item / m->blocks, first = (uint32_t)item % m->blocks * CV_BLOCK;
+    const size_t cell = (uint32_t)item / m->blocks, first = (uint32_t)item % m->blocks * CV_BLOCK;
     cv_lanes sum = cv_all_lanes(0);
     for (size_t c = m->first_coupling[cell]; c < m->first_coupling[cell + 1]; c++)
         sum += cv_load(m->inflows + c * m->width + first) *

@@ -12,9 +12,7 @@
 #include <immintrin.h>
 #endif
 
-enum {
-    CV_BLOCK = 8
-};
+#define CV_BLOCK ((size_t)8)
 
 #ifdef __CUDACC__
 

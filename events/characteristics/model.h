@@ -157,6 +157,13 @@ typedef struct {
     uint64_t seed, first_ray; /* of workload.h */
 } cv_moc;
 
+/* For set-up code, once it has set `groups`. */
+static inline void cv_pad_groups(cv_moc *m)
+{
+    m->blocks = (uint32_t)((m->groups + CV_BLOCK - 1) / CV_BLOCK);
+    m->width = (uint32_t)(m->blocks * CV_BLOCK);
+}
+
 CV_KERNEL size_t cv_moment_at(const cv_moc *m, uint32_t moments, size_t region, size_t block)
 {
     return (region * m->blocks + block) * moments * CV_BLOCK;

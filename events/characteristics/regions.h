@@ -172,7 +172,7 @@ CV_KERNEL double cv_update_group(const cv_moc *m, size_t cell, uint32_t g, doubl
         change += shape->volume * fabs((double)(float)(mean * local) - m->flux[at]);
         const float momentum = mean * local > 0.5 * m->last_flux[at] ? (float)m->momentum : 0;
         cv_set_flux(m, at, momentum, (float)(mean * local));
-        for (uint32_t n = 1; n < m->moments; n++)
+        for (uint32_t n = 1; n < m->moments && n < 4; n++)
             cv_set_flux(m, at + n * CV_BLOCK, momentum,
                         (float)(slope[n - 1] * local + mean * gradient[n - 1]));
     }

@@ -31,7 +31,7 @@ CV_KERNEL double cv_turns_of(const cv_moc *m, const cv_strand *strand, uint32_t 
 /* `climb` is how far the stack has risen, in spacings. */
 CV_KERNEL cv_ray cv_place_ray(const cv_moc *m, const cv_errand *e, uint32_t ray, double climb)
 {
-    const double half = m->rays / 2, period = m->is_periodic_in_z ? half : 2 * half;
+    const double half = 0.5 * m->rays, period = m->is_periodic_in_z ? half : 2 * half;
     const double turn = ray + climb, wrapped = turn - period * cv_floor(turn / period);
     const bool descends = m->is_periodic_in_z ? ray >= half : wrapped >= half;
     const double z = cv_ray_spacing(m) * (descends ? period - wrapped : wrapped);
@@ -177,8 +177,8 @@ CV_KERNEL void cv_advance_rays(const cv_moc *m, cv_manner manner, float length, 
     const cv_polar polar = m->polar[p];
     const float climb = stack->slope[p] * length, path = polar.secant * length;
     cv_stage *stages = stack->stages;
-    cv_ray *ray = stack->rays + p * m->rays;
-    cv_lanes *flux = stack->flux + p * m->rays;
+    cv_ray *ray = stack->rays + (size_t)p * m->rays;
+    cv_lanes *flux = stack->flux + (size_t)p * m->rays;
     uint32_t medium = stages->medium;
     cv_decay decay = cv_decay_over(stages->total, path);
     for (const cv_ray *end = ray + m->rays; ray < end; ray++, flux++) {

@@ -107,8 +107,7 @@ void cv_set_matter(cv_layout *layout)
     const cv_frame *frame = &plan->frame;
     cv_moc *m = &layout->tables;
     m->groups = (uint32_t)plan->groups->count;
-    m->blocks = (m->groups + CV_BLOCK - 1) / CV_BLOCK;
-    m->width = m->blocks * CV_BLOCK;
+    cv_pad_groups(m);
     m->media = plan->neutronics->description.medium_count;
     m->moments = !plan->is_linear ? 1 : frame->rank == 3 ? 4 : 3;
     if ((double)(m->regions * m->moments + m->cells * m->groups) * m->width > most_values)

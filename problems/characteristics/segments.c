@@ -47,7 +47,7 @@ static void trace(const cv_moc_plan *plan, const cv_chord *chord, tracing *t)
             cv_push(t->arena, &t->stretches, &(stretch){cut.key, at}, sizeof(stretch));
         t->arena->failed |= t->stretches.count > MOST_SEGMENTS_IN_TRACK;
     }
-    if (t->stretches.count)
+    if (t->stretches.items && t->stretches.count)
         ((stretch *)t->stretches.items)[t->stretches.count - 1].end = chord->length;
 }
 

@@ -92,8 +92,7 @@ static void read_problem(cv_reader *reader, cv_node *root, cv_problem *problem)
                                          (cv_number_rule){1, 1e7, 6750, "the source regions"});
     m->layers = (uint32_t)cv_read_count(
         reader, root, "intervals", (cv_number_rule){1, 1000, 5, "the axial intervals in a region"});
-    m->blocks = (m->groups + CV_BLOCK - 1) / CV_BLOCK;
-    m->width = m->blocks * CV_BLOCK;
+    cv_pad_groups(m);
     m->regions = (uint64_t)m->columns * m->layers;
     m->sum_count = m->regions * m->width;
     /* An interval's sums stay exact for a million segments. */

@@ -1,14 +1,13 @@
 #include "problems/continuous/builder.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "core/error.h"
+#include "core/pages.h"
 #include "events/continuous/search.h"
 #include "problems/neutronics/model_table.h"
 
 enum {
-    HUGE_PAGE = 1 << 21,
     MOST_OCTAVES = 64, /* lower energies share the first bin */
     SPARE_BINS = 256   /* an octave with few points gets two bins for each */
 };
@@ -115,23 +114,15 @@ cv_energy_grid cv_hash_grid(cv_table_builder *builder, const double *energies, s
     return grid;
 }
 
-/* Advise on the whole huge pages of a block. */
-static void advise(char *block, size_t bytes, int advice)
-{
-    const size_t skipped = -(uintptr_t)block % HUGE_PAGE;
-    if (bytes >= skipped + HUGE_PAGE)
-        madvise(block + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, advice);
-}
-
 /* Lookups land all over a table, so it asks for huge pages. The old ones go back as they are
  * copied, or the largest table would be in memory twice. */
 static void move_bytes(char *to, char *from, size_t bytes)
 {
-    advise(to, bytes, MADV_HUGEPAGE);
-    for (size_t done = 0; done < bytes; done += HUGE_PAGE) {
-        const size_t part = cv_least(bytes - done, HUGE_PAGE);
+    cv_advise_pages(to, bytes, MADV_HUGEPAGE);
+    for (size_t done = 0; done < bytes; done += CV_HUGE_PAGE) {
+        const size_t part = cv_least(bytes - done, CV_HUGE_PAGE);
         memcpy(to + done, from + done, part);
-        advise(from, done + part, MADV_DONTNEED);
+        cv_advise_pages(from, done + part, MADV_DONTNEED);
     }
 }
 
