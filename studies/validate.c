@@ -126,7 +126,8 @@ static bool validate_point(void *context, size_t point)
     cv_plan plan;
     convoy_status status = cv_point_build(v->points, point, &variant, &error);
     if (status == CONVOY_OK)
-        status = cv_plan_run(&variant.problem, v->options, &plan, &error);
+        status = variant.problem.solve ? cv_plan_device(0, v->options, &plan, &error)
+                                       : cv_plan_run(&variant.problem, v->options, &plan, &error);
     if (status == CONVOY_OK)
         status = check_size(&variant.problem, v->points->count, &error);
     if (status == CONVOY_OK)

@@ -108,7 +108,7 @@ def test_flux_through_a_void_and_an_absorber_follows_exponential_integrals(axis,
     depths = np.array([0, 2, 6, 12])
     passing = 3 * (special.expn(3, depths) - special.expn(3, depths + 1)) / 2
     output = solve(model, source=source, azimuths=64, polar_angles=24)
-    assert output["dimensions"] == 1
+    assert output["spatial_dimensions"] == 1
     assert means(output, "tally_1") == pytest.approx(-np.diff(passing), rel=1e-3)
     escapes = (0.5 - special.expn(3, 1)) / 2 + passing[-1] / 3
     assert means(output, "leakage") == pytest.approx(escapes, rel=1e-3)
@@ -130,7 +130,7 @@ def test_a_slab_is_the_same_in_one_two_and_three_dimensions():
         model.cell(region(inside, top), water)
         model.tally("flux", model.filter("mesh", model.mesh([0, 0, 0], [2, 2, 16], cuts)))
         output = solve(model, mesh=1, spacing=0.3, polar_angles=12)
-        ks[output["dimensions"]] = float(means(output, "k"))
+        ks[output["spatial_dimensions"]] = float(means(output, "k"))
     assert [ks[2], ks[3]] == pytest.approx([ks[1]] * 2, rel=1.5e-3)
 
 
@@ -382,6 +382,8 @@ def test_the_kernel_workload_balances_and_repeats():
     outputs = [run(problem, "--threads", 1), run(problem, "--threads", 3, "--vector", "portable")]
     assert outputs[0]["digest"] == outputs[1]["digest"] != run(problem, "--seed", 2)["digest"]
     assert outputs[0]["integrations"] == 600000
+    small = ["--set", "segments=100", "--set", "regions=10", "--vary", "groups=8,16"]
+    convoy("sweep", ROOT / "examples/moc-kernel.yaml", *small, "-o", "sweep.h5")
     rng = np.random.default_rng(1)
     flux, scored = np.zeros(2000), 0
     for _ in range(1024):

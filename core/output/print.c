@@ -86,7 +86,7 @@ static void print_sweeps(const convoy_result *result, FILE *stream)
             VALUE("segments"));
     if (convoy_result_find(result, "iterations"))
         fprintf(stream, " in %s %s source regions (%sD), %s x %s angles\n%s iterations",
-                VALUE("source_regions"), VALUE("source_shape"), VALUE("dimensions"),
+                VALUE("source_regions"), VALUE("source_shape"), VALUE("spatial_dimensions"),
                 VALUE("azimuths"), VALUE("polar_angles"), VALUE("iterations"));
     fprintf(stream, " on %s (%s, %s thread%s): %.3g s, %.3g ns an integration\ndigest %s\n\n",
             VALUE("backend"), VALUE("device"), VALUE("threads"),

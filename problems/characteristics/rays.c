@@ -13,8 +13,9 @@ static const double fitted[3][3][2] = {
     {{0.363900, 0.212854}, {0.899900, 0.787146}},
     {{0.166648, 0.046233}, {0.537707, 0.283619}, {0.932954, 0.670148}}};
 
-/* Gauss and Legendre's rule in the angle itself, which puts points near the axis. */
-static void gauss_point(int count, int index, double *sine, double *weight)
+/* Gauss and Legendre's rule over a hemisphere. In the angle itself it converges faster. In 3D it is
+ * in the cosine, since rays very near the axis would cross every layer in each segment. */
+static void gauss_point(int count, int index, bool is_3d, double *sine, double *weight)
 {
     double x = cv_heading_at(M_PI * (index + 0.75) / (count + 0.5)).x, slope = 1;
     for (int step = 0; step < NEWTON_STEPS; step++) {
@@ -27,16 +28,16 @@ static void gauss_point(int count, int index, double *sine, double *weight)
         slope = count * (x * value - before) / (x * x - 1);
         x -= value / slope;
     }
-    *sine = cv_heading_at(M_PI / 4 * (1 - x)).y;
-    *weight = *sine / ((1 - x * x) * slope * slope);
+    *sine = is_3d ? cv_sine_of((1 + x) / 2) : cv_heading_at(M_PI / 4 * (1 - x)).y;
+    *weight = (is_3d ? 1 : *sine) / ((1 - x * x) * slope * slope);
 }
 
-static void set_polar_angles(int count, cv_moc *m)
+static void set_polar_angles(int count, bool is_3d, cv_moc *m)
 {
     double sines[CV_MAX_POLAR], weights[CV_MAX_POLAR], sum = 0;
     for (int p = 0; p < count; p++) {
         if (count > 3) {
-            gauss_point(count, p, &sines[p], &weights[p]);
+            gauss_point(count, p, is_3d, &sines[p], &weights[p]);
         } else {
             sines[p] = fitted[count - 1][p][0];
             weights[p] = fitted[count - 1][p][1];
@@ -119,7 +120,7 @@ static uint32_t cut_chain(cv_layout *layout, uint32_t track, double height, cv_s
 void cv_set_rays(cv_layout *layout)
 {
     cv_moc *m = &layout->tables;
-    set_polar_angles((int)layout->plan->polar_count / 2, m);
+    set_polar_angles((int)layout->plan->polar_count / 2, layout->plan->frame.rank == 3, m);
     const double height = set_stack(layout);
     cv_strand *strands = cv_product(layout->shop, m->track_count, sizeof *strands);
     for (uint32_t track = 0; track < m->track_count;)

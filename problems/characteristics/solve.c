@@ -53,7 +53,7 @@ static void report_layout(const run *r)
     const cv_moc *m = &r->layout.tables;
     const cv_moc_plan *plan = r->layout.plan;
     convoy_result *result = r->result;
-    cv_result_set_integer(result, "dimensions", plan->frame.rank);
+    cv_result_set_integer(result, "spatial_dimensions", plan->frame.rank);
     cv_result_set_text(result, "source_shape", plan->is_linear ? "linear" : "flat");
     cv_result_set_integer(result, "source_regions", (int64_t)m->regions);
     cv_result_set_integer(result, "coarse_cells", (int64_t)m->cells);

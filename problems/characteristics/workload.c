@@ -83,7 +83,10 @@ static void read_problem(cv_reader *reader, cv_node *root, cv_problem *problem)
     cv_moc *m = cv_reader_array(reader, 1, sizeof *m);
     if (!m)
         return;
-    problem->settings.title = cv_read_text(reader, root, "title");
+    problem->settings = (cv_settings){.title = cv_read_text(reader, root, "title"),
+                                      .group_size = 1,
+                                      .batch_size = 1,
+                                      .batches = 1};
     m->seed = cv_read_count(reader, root, "seed",
                             (cv_number_rule){0, 0x1p63, 1, "the seed of the random numbers"});
     m->groups = (uint32_t)cv_read_count(reader, root, "groups",
