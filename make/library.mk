@@ -60,7 +60,7 @@ $(BUILD)/scalar_loops/%.o: backends/cpu/scalar_loops.c $(BUILD)/flags
 # The stem is a target.
 $(MOC_OBJECTS): $(BUILD)/characteristics/%.o: backends/cpu/characteristics.c $(BUILD)/flags
 	$(call say,CC)
-	$(Q)$(CC) $(ALL_CFLAGS) $(LINES_ONLY) $(TARGET_FLAGS.$*) -DCV_TABLE=cv_moc_$* -c $< -o $@
+	$(Q)$(CC) $(ALL_CFLAGS) $(LINES_ONLY) $(TARGET_FLAGS.$*) -Wno-psabi -DCV_TABLE=cv_moc_$* -c $< -o $@
 
 $(BUILD)/%.o: %.cu $(BUILD)/flags
 	$(call say,NVCC)
