@@ -85,7 +85,7 @@ static convoy_status probe_model(convoy_input *input, bool is_biased, convoy_err
     double asked[2];
     for (uint64_t i = 0; cv_is_reading(&reader) && fread(asked, sizeof asked, 1, stdin); i++)
         write_row(&p, &(cv_nuclear_state){
-                          (uint32_t)(CV_FIRST_MATTER + asked[0]), asked[1], {1, i, 0}, K});
+                          (uint32_t)(CV_FIRST_MATTER + asked[0]), asked[1], {1, i, 0, 0}, K});
     cv_arena_free(&problem.arena);
     return reader.status;
 }

@@ -99,8 +99,8 @@ CV_KERNEL void cv_scatter_from(const cv_continuous *data, const cv_ingredient *i
  *
  * One random number picks the nuclide, and what is left of it the kind of reaction. */
 CV_KERNEL cv_nuclear_collision cv_collide(const cv_continuous *data, uint32_t medium,
-                                          cv_flight_state in, const cv_urr_key *key, double total,
-                                          bool always_scatters, cv_stream *stream)
+                                          cv_flight_state in, const cv_lookup_key *key,
+                                          double total, bool always_scatters, cv_stream *stream)
 {
     const cv_composition composition = data->compositions[medium];
     const cv_uniforms u = cv_uniform_pair(stream);

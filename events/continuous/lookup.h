@@ -20,6 +20,7 @@ typedef struct {
 /* In 1/cm. */
 typedef struct {
     double total, absorption, fission, nu_fission, elastic;
+    uint32_t row_hint; /* of the first ingredient, if the search kept it */
 } cv_macro_xs;
 
 /* The tabulated values, a part of the way from the row `low` to the next. */
@@ -65,7 +66,7 @@ CV_KERNEL void cv_apply_thermal(const cv_continuous *data, const cv_ingredient *
 }
 
 CV_KERNEL void cv_apply_unresolved(const cv_continuous *data, const cv_nuclide *nuclide,
-                                   double energy, const cv_urr_key *key, cv_micro_xs *xs)
+                                   double energy, const cv_lookup_key *key, cv_micro_xs *xs)
 {
     const cv_band band = cv_unresolved_band(data, nuclide, energy, key);
     const bool multiplies = nuclide->unresolved.multiplies_smooth;
@@ -81,7 +82,7 @@ CV_KERNEL void cv_apply_unresolved(const cv_continuous *data, const cv_nuclide *
 }
 
 CV_KERNEL cv_micro_xs cv_xs_in_interval(const cv_continuous *data, const cv_ingredient *ingredient,
-                                        uint32_t interval, double energy, const cv_urr_key *key)
+                                        uint32_t interval, double energy, const cv_lookup_key *key)
 {
     const cv_nuclide *nuclide = &data->nuclides[ingredient->nuclide];
     cv_micro_xs xs = cv_interpolated_xs(data, nuclide, interval, energy);
@@ -93,25 +94,31 @@ CV_KERNEL cv_micro_xs cv_xs_in_interval(const cv_continuous *data, const cv_ingr
 }
 
 CV_KERNEL cv_micro_xs cv_ingredient_xs(const cv_continuous *data, const cv_ingredient *ingredient,
-                                       double energy, const cv_urr_key *key)
+                                       double energy, const cv_lookup_key *key)
 {
-    const uint32_t interval =
-        cv_nuclide_interval(data, &data->nuclides[ingredient->nuclide], energy);
+    const cv_nuclide *nuclide = &data->nuclides[ingredient->nuclide];
+    const cv_xs_row *hinted = data->rows + key->row_hint;
+    uint32_t interval = key->row_hint - nuclide->grid.first;
+    if (interval >= nuclide->grid.count - 1 ||
+        !(hinted[0].energy <= energy && energy < hinted[1].energy))
+        interval = cv_nuclide_interval(data, nuclide, energy);
     return cv_xs_in_interval(data, ingredient, interval, energy, key);
 }
 
 #define CV_MACRO_COLUMNS(X) X(total) X(absorption) X(fission) X(nu_fission) X(elastic)
 
 CV_ROUTINE cv_macro_xs cv_lookup(const cv_continuous *data, uint32_t medium, double energy,
-                                 const cv_urr_key *key)
+                                 const cv_lookup_key *key)
 {
     const cv_composition composition = data->compositions[medium];
-    cv_macro_xs sum = {0, 0, 0, 0, 0};
+    cv_macro_xs sum = {0, 0, 0, 0, 0, 0};
     uint32_t place = composition.count ? cv_begin_search(data, composition, energy) : 0;
     for (uint32_t i = 0; i < composition.count; i++) {
         const cv_ingredient *ingredient = &data->ingredients[composition.first + i];
         const uint32_t interval = cv_next_interval(data, ingredient, energy, &place);
         const cv_micro_xs xs = cv_xs_in_interval(data, ingredient, interval, energy, key);
+        if (i == 0)
+            sum.row_hint = data->nuclides[ingredient->nuclide].grid.first + interval;
 #define CV_ADD_COLUMN(name) sum.name += ingredient->density * xs.name;
         CV_MACRO_COLUMNS(CV_ADD_COLUMN)
 #undef CV_ADD_COLUMN
@@ -123,7 +130,7 @@ CV_ROUTINE cv_macro_xs cv_lookup(const cv_continuous *data, uint32_t medium, dou
 typedef struct {
     uint32_t medium;
     double energy;
-    cv_urr_key key;
+    cv_lookup_key key;
 } cv_query;
 
 CV_KERNEL cv_macro_xs cv_answer(const cv_continuous *data, cv_query query)

@@ -29,6 +29,8 @@ typedef struct {
     CV_MACRO_COLUMNS(CV_DECLARE_COLUMN)
 #undef CV_DECLARE_COLUMN
     uint32_t query[CV_LONGEST_RUN]; /* of each energy */
+    uint32_t row_hint[CV_LONGEST_RUN];
+    const cv_ingredient *first_ingredient;
     const cv_query *queries;
     size_t count;
     bool is_ordered;
@@ -128,6 +130,8 @@ CV_ROUTINE void cv_add_each(const cv_continuous *data, cv_lookup_run *restrict r
     const double density = ingredient->density;
     uint32_t intervals[CV_LONGEST_RUN];
     cv_search_each(data, run, nuclide->grid, low, high, intervals);
+    for (size_t i = 0; ingredient == run->first_ingredient && i < run->count; i++)
+        run->row_hint[i] = nuclide->grid.first + intervals[i];
     for (size_t i = 0; is_tabulated && i < run->count; i++) {
         const cv_micro_xs xs = cv_interpolated_xs(data, nuclide, intervals[i], run->energy[i]);
         CV_MACRO_COLUMNS(CV_ADD_COLUMN)
@@ -161,6 +165,8 @@ CV_KERNEL void cv_sum_run(const cv_continuous *data, cv_lookup_run *run, cv_comp
 #define CV_CLEAR_COLUMN(name) memset(run->name, 0, (run->count + CV_RUN_LANES) * sizeof(double));
     CV_MACRO_COLUMNS(CV_CLEAR_COLUMN)
 #undef CV_CLEAR_COLUMN
+    memset(run->row_hint, 0, run->count * sizeof *run->row_hint);
+    run->first_ingredient = data->ingredients + composition.first;
     uint32_t low_place = cv_begin_search(data, composition, run->lowest);
     uint32_t high_place = cv_begin_search(data, composition, run->highest);
     for (uint32_t done = 0; done < composition.count; done += CV_SEARCHES_AT_ONCE) {
@@ -196,6 +202,7 @@ CV_KERNEL bool cv_look_up_run(const cv_continuous *data, const cv_query *queries
     for (size_t i = 0; i < count; i++) {
 #define CV_COPY_COLUMN(name) answers[run.query[i]].name = run.name[i];
         CV_MACRO_COLUMNS(CV_COPY_COLUMN)
+        CV_COPY_COLUMN(row_hint)
 #undef CV_COPY_COLUMN
     }
     return true;

@@ -12,7 +12,7 @@
 typedef struct {
     uint32_t medium;
     double energy;
-    cv_urr_key key;
+    cv_lookup_key key;
     double k;
 } cv_nuclear_state;
 
@@ -78,8 +78,8 @@ CV_KERNEL double cv_micro_response(const cv_continuous *data, const cv_nuclear_r
                                    const cv_nuclear_state *state)
 {
     if (response->kind < CV_NUCLEAR_PER_FISSION) {
-        const cv_macro_xs one = {xs->total, xs->absorption, xs->fission, xs->nu_fission,
-                                 xs->elastic};
+        const cv_macro_xs one = {xs->total,      xs->absorption, xs->fission,
+                                 xs->nu_fission, xs->elastic,    0};
         return cv_main_response(response->kind, &one);
     }
     double value = 0;

@@ -14,8 +14,9 @@ enum {
 /* A neutron sees the same band of a nuclide, in every medium, until its energy changes. */
 typedef struct {
     uint64_t seed, identity;
-    uint64_t draws; /* its count of draws when its energy last changed */
-} cv_urr_key;
+    uint64_t draws;    /* its count of draws when its energy last changed */
+    uint32_t row_hint; /* where some search last ended; it spares another, and changes nothing */
+} cv_lookup_key;
 
 typedef struct {
     double elastic, fission, capture;
@@ -36,7 +37,7 @@ CV_KERNEL const double *cv_band_at(const cv_continuous *data, const cv_unresolve
 
 /* Cross sections, or factors on the smooth ones. One number picks the band on both sides. */
 CV_ROUTINE cv_band cv_unresolved_band(const cv_continuous *data, const cv_nuclide *nuclide,
-                                      double energy, const cv_urr_key *key)
+                                      double energy, const cv_lookup_key *key)
 {
     const cv_unresolved *tables = &nuclide->unresolved;
     const uint64_t stream = CV_FIRST_UNRESOLVED_STREAM + (uint64_t)nuclide->species;

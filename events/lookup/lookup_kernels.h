@@ -31,7 +31,7 @@ CV_KERNEL uint32_t sort_key(const CV_MODEL *model, const cv_particle *p)
 CV_KERNEL cv_query ask(const CV_MODEL *model, const cv_particle *p, const cv_step *step)
 {
     (void)model;
-    const cv_query query = {p->medium, p->energy, {step->seed, 0, 0}};
+    const cv_query query = {p->medium, p->energy, {step->seed, 0, 0, 0}};
     return query;
 }
 

@@ -9,11 +9,12 @@
 #include "events/continuous/responses.h"
 
 #define DELTA_TRACKING 0
-#define PHYSICS_FIELDS(X)                                                      \
-    X(double, energy)     /* eV */                                             \
-    X(uint64_t, band)     /* keys its unresolved resonances, at this energy */ \
-    X(uint64_t, absorber) /* a nuclide */                                      \
-    MEMORY_FIELDS(X, known, )                                                  \
+#define PHYSICS_FIELDS(X)                                                  \
+    X(double, energy) /* eV */                                             \
+    X(uint64_t, band) /* keys its unresolved resonances, at this energy */ \
+    X(uint32_t, row_hint)                                                  \
+    X(uint64_t, absorber) /* a nuclide */                                  \
+    MEMORY_FIELDS(X, known, )                                              \
     MEMORY_FIELDS(X, known_before, _before) MEMORY_FIELDS(X, known_first, _first)
 /* A medium, or CV_NO_CELL, and its cross sections at this energy. */
 #define MEMORY_FIELDS(X, medium, suffix) \
@@ -80,8 +81,10 @@ CV_KERNEL void give_energy(const CV_MODEL *model, cv_particle *p, double energy)
 CV_KERNEL cv_nuclear_state state_of(const CV_MODEL *model, const cv_particle *p,
                                     const cv_step *step)
 {
-    const cv_nuclear_state state = {
-        (uint32_t)medium_of(model, p), p->energy, {step->seed, p->band, 0}, model->lineage.k};
+    const cv_nuclear_state state = {(uint32_t)medium_of(model, p),
+                                    p->energy,
+                                    {step->seed, p->band, 0, p->row_hint},
+                                    model->lineage.k};
     return state;
 }
 
@@ -126,6 +129,7 @@ CV_KERNEL void take_answer(const CV_MODEL *model, cv_particle *p, cv_step *step,
     p->known = medium_of(model, p);
 #define TAKE_COLUMN(name) p->name = xs->name;
     CV_MACRO_COLUMNS(TAKE_COLUMN)
+    TAKE_COLUMN(row_hint)
 }
 
 CV_KERNEL void look_up(const CV_MODEL *model, cv_particle *p, cv_step *step)
@@ -151,7 +155,7 @@ CV_KERNEL void deposit_slowly(const CV_MODEL *model, cv_particle *p, cv_step *st
     const cv_scorer *scorer = scorer_of(model, step);
     const cv_score_item *items = model->scoring.items + scorer->first_item;
     const cv_nuclear_state state = state_of(model, p, step);
-    const cv_macro_xs xs = {p->total, p->absorption, p->fission, p->nu_fission, p->elastic};
+    const cv_macro_xs xs = {p->total, p->absorption, p->fission, p->nu_fission, p->elastic, 0};
     cv_recent_xs recent;
     cv_forget_xs(&recent);
     for (uint64_t i = 0; i < scorer->item_count; i++) {

@@ -51,7 +51,7 @@ cv_probe cv_probe_geometry(cv_arena *arena, const cv_geometry *geometry, size_t 
         follow_ray(geometry, r, cv_isotropic_direction(way.first, way.second),
                    sqrt(cv_dot(size, size)) / 16, &sums);
     }
-    if (!(sums.length > 0))
+    if (!sums.lengths || !(sums.length > 0))
         return (cv_probe){NULL, 0};
     for (size_t medium = 0; medium < medium_count; medium++)
         sums.lengths[medium] /= sums.length;
