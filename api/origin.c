@@ -33,9 +33,9 @@ static bool is_one_save(const convoy_result *a, const convoy_result *b)
            convoy_result_number(b, "transport_seconds");
 }
 
-static bool is_wanted(const cv_origin *origin, const convoy_result *result)
+static bool is_partial(const convoy_result *result)
 {
-    return origin->takes_finished || strcmp(cv_result_value(result, "status").text, "partial") == 0;
+    return strcmp(cv_result_value(result, "status").text, "partial") == 0;
 }
 
 static void take_from(const char *path, cv_origin *origin)
@@ -83,10 +83,12 @@ convoy_status cv_settle_origin(cv_origin *origin, const cv_problem *problem, con
         status = cv_fail(error, CONVOY_BAD_INPUT,
                          "%s: another run saved it while this one was starting; resume it again",
                          output);
-    else if (there && !is_in_place && is_wanted(origin, there) &&
+    else if (there && !is_in_place && (origin->takes_finished || is_partial(there)) &&
              is_run_of(there, problem, data_files))
         take_from(output, origin);
     convoy_result_free(there);
     outlet->holds_work = is_in_place || has_taken(origin);
+    outlet->is_final = outlet->holds_work && !is_partial(origin->earlier) &&
+                       is_run_of(origin->earlier, problem, data_files);
     return ranks ? tell_ranks(origin, ranks, outlet->path, status, error) : status;
 }

@@ -76,8 +76,9 @@ convoy_status cv_outlet_write(cv_outlet *outlet, convoy_result *result, convoy_e
     const cv_durability durability = outlet->holds_work || is_long ? CV_DURABLE : CV_CACHED;
     convoy_error cause;
     const convoy_status status =
-        outlet->stem ? write_first(outlet, result, durability, &cause)
-                     : cv_result_save(result, outlet->path.text, durability, &cause);
+        outlet->is_final && result->state ? CONVOY_OK
+        : outlet->stem                    ? write_first(outlet, result, durability, &cause)
+                       : cv_result_save(result, outlet->path.text, durability, &cause);
     if (status != CONVOY_OK)
         return cv_fail(error, CONVOY_FAILED, "%s%s", cause.message,
                        outlet->holds_work ? "; the last checkpoint is whole, and can be resumed"

@@ -10,6 +10,7 @@ typedef struct {
     cv_claim claim;
     double opened, interval;
     bool holds_work; /* a checkpoint of this run, which a power cut must not take */
+    bool is_final;   /* it holds the finished run, whose record of how it ran must stay */
 } cv_outlet;
 
 /* Checks that the file could be written, and keeps other runs from it until it is closed. Only the

@@ -300,6 +300,8 @@ def test_what_cannot_be_resumed(finished):
     assert "run the same sweep again" in refusal("resume", formats / "1-sweep.h5")
     assert "not the result of a run" in refusal("resume", formats / "1-compare.h5")
     assert "cannot read it" in refusal("resume", "absent.h5")
+    os.mkfifo("pipe")
+    assert "a pipe" in refusal("resume", "pipe")
     convoy("run", CASE_1A, "-n", 1000, "--checkpoint", "never", "-o", "bare.h5")
     assert "holds no state" in refusal("resume", "bare.h5")
     for count in ("900", "0", "many", "1e18"):

@@ -5,6 +5,7 @@
  */
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/error.h"
@@ -218,6 +219,10 @@ static convoy_status load_quietly(const char *path, extent wanted, convoy_result
     if (access(path, R_OK) != 0)
         return cv_fail(error, CONVOY_BAD_INPUT, "%s: cannot read it: %s; check the path", path,
                        strerror(errno));
+    struct stat facts;
+    if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) /* opening a pipe may never end */
+        return cv_fail(error, CONVOY_BAD_INPUT, "%s: this is %s, not an HDF5 file", path,
+                       S_ISDIR(facts.st_mode) ? "a folder" : "a device or a pipe");
     convoy_result *loaded = cv_result_new(NULL);
     if (!loaded)
         return cv_out_of_memory(error);
