@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 from reference.lp_exact import CASES
 from scipy import stats
 
@@ -24,6 +25,11 @@ def convoy(*arguments, status=0, program=PROGRAM, **options):
     )
     assert done.returncode == status, done.stderr
     return done
+
+
+def at_length(*values):
+    """A case of a parametrized test that runs only with --long."""
+    return pytest.param(*values, marks=pytest.mark.long)
 
 
 def refusal(*arguments, status=2):

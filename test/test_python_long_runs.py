@@ -2,9 +2,10 @@
 
 import pickle
 
+import h5py
 import pytest
 from python_support import convoy, small_run, small_sweep
-from support import CASE_1A
+from support import CASE_1A, ROOT
 
 pytestmark = pytest.mark.filterwarnings("ignore::convoy.ConvoyWarning")
 
@@ -26,6 +27,17 @@ def test_a_result_keeps_its_state_until_it_is_saved():
     assert convoy.load("short.h5").histories == 2000
     with pytest.raises(convoy.InputError, match="total for the whole run"):
         convoy.resume("short.h5", batches=5)
+
+
+def test_a_stored_checkpoint_opens_whole():
+    stored = ROOT / "test/formats/1-checkpoint.h5"
+    convoy.load(stored).save("copy.h5")
+    with h5py.File(stored) as first, h5py.File("copy.h5") as second:
+        states = [
+            {name: a[()].tobytes() for name, a in f["state"].items()} for f in (first, second)
+        ]
+        assert "parents" in states[0] and states[0] == states[1]
+        assert first["state"].attrs["checksum"] == second["state"].attrs["checksum"]
 
 
 def test_results_and_files_merge_alike():

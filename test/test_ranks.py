@@ -38,10 +38,12 @@ ON_THIS_MACHINE = {
 
 
 @contextlib.contextmanager
-def launched(*words):
+def launched(*words, grace=0):
+    """mpirun waits twice for `grace` seconds as it ends its ranks, even those that have exited."""
+    environment = os.environ | ON_THIS_MACHINE | {"OMPI_MCA_odls_base_sigkill_timeout": str(grace)}
     command = [os.environ.get("MPIRUN", "mpirun"), *map(str, words)]
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command, env=os.environ | ON_THIS_MACHINE, text=True, **pipes) as process:
+    with subprocess.Popen(command, env=environment, text=True, **pipes) as process:
         try:
             yield process
         finally:
@@ -119,7 +121,11 @@ def test_one_digest_for_the_pin_cell(request):
             assert fingerprint(result) == expected
 
 
-def test_every_kind_of_run_on_unlike_ranks():
+# What ranks treat in a way of its own.
+DISTINCT = ["automatic windows", "control", "precision", "carries", "fewer histories than ranks"]
+
+
+def test_every_kind_of_run_on_unlike_ranks(effort):
     growing = [mixture([5, 30], [1, 1], [0.5, 0.5], 0.1, 5), mixture([30], [0], [1], 1, 500)]
     problems = {
         **PROBLEMS,
@@ -132,8 +138,9 @@ def test_every_kind_of_run_on_unlike_ranks():
             **{"source": "interior", "left": "reflecting", "histories": 10_000},
         },
     }
-    inputs = [saved(f"{name}.json", problem) for name, problem in problems.items()]
-    inputs += [moved(random_model(seed).write(), f"random-{seed}") for seed in (45, 47, 55)]
+    names, seeds = (problems, (45, 47, 55)) if effort > 1 else (DISTINCT, (45,))
+    inputs = [saved(f"{name}.json", problems[name]) for name in names]
+    inputs += [moved(random_model(seed).write(), f"random-{seed}") for seed in seeds]
     several = reactor(inactive=1, generations_per_batch=3)
     inputs.append(moved(several.write(), "several generations a batch"))
     outcomes = probe(3, *(("alike" if "stores" in str(name) else "mixed", name) for name in inputs))
@@ -219,7 +226,7 @@ def test_a_signal_to_mpirun_stops_a_sweep_cleanly():
 
 def test_a_signal_to_mpirun_stops_a_run_cleanly():
     words = ["run", CASE_1A, "-n", "1e13", "--checkpoint", "0.1s", "-o", "out.h5"]
-    with launched("-n", 2, WITH_MPI, *words) as process:
+    with launched("-n", 2, WITH_MPI, *words, grace=1) as process:
         wait_for("out.h5", process)
         process.send_signal(signal.SIGTERM)
         _, (message,) = ending(process)
@@ -248,6 +255,7 @@ def test_a_run_that_one_rank_stops_resumes_on_another_number(name):
     assert fingerprint(resumed) == fingerprint(run(*LONG_BATCHES[name](batches)))
 
 
+@pytest.mark.long
 def test_a_finished_run_is_lengthened_on_another_number_of_ranks():
     words = [EXAMPLES / "c5g7-2d", "-n", 4001, "--inactive", 2]
     mpirun(3, "run", *words, "--batches", 5, "-o", "out.h5")

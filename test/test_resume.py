@@ -24,7 +24,7 @@ from resume_support import (
     started,
     windowed_slab,
 )
-from support import CASE_1A, ROOT, convoy, refusal, run
+from support import CASE_1A, ROOT, at_length, convoy, refusal, run
 
 WAYS = [
     ["--threads", 1],
@@ -116,7 +116,7 @@ def survive_kills(problem, kills, interval, longest_wait):
     assert not list(Path().glob(".convoy-*"))
 
 
-@pytest.mark.parametrize("name", ["splitting", "generations", "continuous"])
+@pytest.mark.parametrize("name", ["splitting", "generations", at_length("continuous")])
 def test_killed(name):
     survive_kills(STOPPABLE[name](1), 3, 0.005, 0.03)
 
@@ -309,6 +309,23 @@ def test_what_cannot_be_resumed(finished):
     assert "just one of" in refusal("resume", finished, "-n", 2000, "--batches", 20)
     assert "only with 'precision'" in refusal("resume", finished, "--max-histories", 1e6)
     assert "no option '--seed'" in refusal("resume", finished, "--seed", 2)
+
+
+def test_resuming_a_finished_run_leaves_its_file_alone(finished):
+    before = Path(finished).read_bytes()
+    assert saved("resume", finished, "--threads", 3)["output"] == finished
+    assert Path(finished).read_bytes() == before
+
+
+def test_a_stored_checkpoint_goes_on_unless_its_version_is_past():
+    """If this fails, the state's layout has changed, and STATE_VERSION must be raised."""
+    stored, data = ROOT / "test/formats/1-checkpoint.h5", EXAMPLES / "sood-U-2-0-SP/mgxs.h5"
+    process = started("resume", stored, "--batches", 14, "--cross-sections", data, "-o", "out.h5")
+    errors = process.communicate()[1]
+    if "another release" not in errors:
+        assert process.returncode == 0, errors
+        before, after = (xr.load_dataset(name).k_generation for name in (stored, "out.h5"))
+        assert after.size == 14 and after.values[:12].tolist() == before.values.tolist()
 
 
 @pytest.mark.parametrize("what", ["state", "input"])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import xarray as xr
-from support import CASE_1A, PROGRAM, convoy, refusal
+from support import CASE_1A, PROGRAM, at_length, convoy, refusal
 
 QUICK = ["sweep", CASE_1A, "--vary", "histories=100,200,300", "-o", "out.h5"]
 ENDLESS = ["sweep", CASE_1A, "--vary", "histories=100,200,300,1e13", "--threads", "2"]
@@ -75,10 +75,10 @@ def test_a_killed_sweep_resumes_to_the_file_of_a_whole_one():
 @pytest.mark.parametrize(
     ("damage", "kept"),
     [
-        (lambda journal: journal + b"\0" * 100, 3),
-        (lambda journal: journal[:-1], 2),
+        at_length(lambda journal: journal + b"\0" * 100, 3),
+        at_length(lambda journal: journal[:-1], 2),
         (lambda journal: journal[:-99] + b"?" + journal[-98:], 2),
-        (lambda journal: journal[:10], 0),
+        at_length(lambda journal: journal[:10], 0),
     ],
 )
 def test_only_a_torn_record_is_run_again(damage, kept):
