@@ -102,8 +102,8 @@ typedef struct {
     int device;          /* which GPU, counting round them. A rank adds its place on its node */
     double max_seconds;  /* stop once the call has taken this long; 0: never */
 
-    /* For convoy_run and convoy_resume (docs/long-runs.md). The HDF5 file that the result and its
-     * checkpoints replace; or a stem, to name a new one as convoy_result_save_new does. */
+    /* For convoy_run and convoy_resume (docs/long-runs.md). The HDF5 file to replace, or to go on
+     * from if it holds this run unfinished; or a stem, as convoy_result_save_new takes. */
     const char *output, *output_stem;
     /* These two apply to the long points of a sweep as well. */
     double checkpoint_seconds; /* between checkpoints; 0: three minutes */
