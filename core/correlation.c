@@ -135,7 +135,6 @@ static void fit(const cv_correlation *c, const cv_bands *bands, size_t value,
             variances[model] += squares * c->precision[band][model];
     }
     double least = variances[0], ratios[CV_MAX_MODELS];
-#pragma omp simd reduction(min : least)
     for (size_t model = 0; model < count; model++)
         least = cv_min(least, variances[model]);
 #pragma omp simd

@@ -201,7 +201,7 @@ static void check_comb(trial *t)
     convoy_upload(t->executor, sums, weights, t->n * sizeof *sums);
     cv_accumulate(t->executor, sums, t->n);
     for (size_t o = 0; o < COUNT(offsets); o++) {
-        const cv_comb comb = {(double)t->n / (double)total, offsets[o]};
+        const cv_comb comb = {.density = (double)t->n / (double)total, .offset = offsets[o]};
         cv_comb_through(t->executor, sums, t->n, comb, t->n, t->out);
         convoy_download(t->executor, t->host, t->out, t->n * sizeof *t->host);
         size_t tooth = 0;

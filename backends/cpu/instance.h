@@ -10,6 +10,7 @@
 
 #include CV_KERNELS
 
+#include "backends/cpu/score_queue.h"
 #include "backends/lane.h"
 
 #if defined(__AVX512F__)
@@ -28,11 +29,6 @@
 #define DECLARE_WALK(kind, function, pass, traits) cv_kernel INSTANCE(walk_##function);
 CV_EVENTS(DECLARE_WALK)
 cv_kernel INSTANCE(follow), INSTANCE(keys);
-
-/* Particles in one trip through a vector loop, whose data stay in the L1 cache. */
-enum {
-    TILE = 256
-};
 
 #define DECLARE_TILE_COLUMN(type, name) _Alignas(64) type name[TILE];
 typedef struct {

@@ -6,7 +6,12 @@
 #ifndef CV_BACKENDS_CPU_SCORE_QUEUE_H
 #define CV_BACKENDS_CPU_SCORE_QUEUE_H
 
-#include "backends/cpu/instance.h"
+#include "core/launch.h"
+
+/* Particles in one trip through a vector loop, whose data stay in the L1 cache. */
+enum {
+    TILE = 256
+};
 
 /* One point and one track for each lane. Lanes that did not run the event hold zeros. */
 typedef struct {

@@ -7,7 +7,6 @@
 #define CV_BACKENDS_CPU_STAGE_LOOPS_H
 
 #include "backends/cpu/draw_queue.h"
-#include "backends/cpu/score_queue.h"
 
 enum {
     LANES_PER_SCALAR_STEP = 2 * DOUBLES_PER_VECTOR, /* that cost about the same */
