@@ -279,3 +279,19 @@ def test_estimators_and_trackings_agree(effort):
     ways = itertools.product(TRACKINGS, ["collision", "analog"])
     z = [comparable_deviations(results(i + 2, *way), first) for i, way in enumerate(ways)]
     assert_consistent([part for one in z for part in one.values()], BATCHES)
+
+
+@pytest.mark.parametrize("tilt", [1e-13, -1e-12, 1e-11])
+def test_a_wall_that_is_all_but_parallel_to_an_endless_axis_changes_nothing(tilt):
+    fluxes = []
+    for slope in (0, tilt):
+        model = Model(particles=500)
+        ball = model.surface("sphere", 0, 0, 0, 0.45)
+        planes = [(1, 0, slope), (-1, 0, 0), (0, 1, 0), (0, -1, 0)]
+        walls = [-model.surface("plane", *n, 0.7, boundary="reflective") for n in planes]
+        inside = model.cell(-ball, model.material(total=[3], scatter=[[1]]))
+        model.cell(region(ball, *walls), model.material(total=[1], scatter=[[0.5]]))
+        model.source(point(0.3, 0.05, 0))
+        model.tally("flux", model.filter("cell", inside))
+        fluxes.append(model.run()["results"]["tally_1"]["mean"])
+    assert fluxes[1] == pytest.approx(fluxes[0], rel=1e-6)

@@ -172,7 +172,8 @@ static void narrow_to_ellipsoid(const cv_quadric *quadric, double sign, cv_box *
     }
 }
 
-/* Each axis may use the room that the other two leave when they take least. */
+/* Each axis may use the room that the other two leave when they take least. A plane that is all but
+ * parallel to an axis sets no bound on it: one so far away would blur every surface (cv_blur). */
 void cv_narrow_box(const cv_quadric *quadric, int side, cv_box *box)
 {
     const cv_form *form = quadric->form;
@@ -195,7 +196,7 @@ void cv_narrow_box(const cv_quadric *quadric, int side, cv_box *box)
         if (a > 0) {
             const double turn = -0.5 * b / a, half = sqrt(cv_max(room / a + turn * turn, 0));
             cv_box_limit(box, i, centre + turn - half, centre + turn + half);
-        } else if (a == 0 && b != 0) {
+        } else if (a == 0 && fabs(b) > 1e-4 * largest(slope)) {
             cv_box_limit(box, i, b < 0 ? centre + room / b : -CV_FAR,
                          b > 0 ? centre + room / b : CV_FAR);
         }
