@@ -145,16 +145,24 @@ static convoy_status prepare_windows(run *r, cv_arena *arena, convoy_error *erro
     return status;
 }
 
-/* A method with no histories has no state to keep, and no result until it ends. */
+/* A method with no histories has no state to keep, and no result until it ends. It cannot be
+ * shared either, so the first rank solves it alone. */
 static convoy_status solve(const run *r, convoy_result **result, convoy_error *error)
 {
+    if (cv_rank(r->options->ranks) > 0)
+        return CONVOY_OK;
+    convoy_options alone = *r->options;
+    alone.ranks = NULL;
     convoy_result *built = cv_result_new("run");
     if (!built)
         return cv_out_of_memory(error);
     cv_describe_problem(r->problem, built);
     cv_result_set_text(built, "status", "complete");
     cv_result_set_text(built, "data_files", r->data_files);
-    const convoy_status status = r->problem->solve(r->problem, r->options, built, error);
+    if (cv_rank_count(r->options->ranks) > 1)
+        cv_result_warn(built,
+                       "a deterministic solve is not shared among ranks, so rank 0 did it all");
+    const convoy_status status = r->problem->solve(r->problem, &alone, built, error);
     if (status == CONVOY_OK)
         return cv_result_finish(built, result, error);
     convoy_result_free(built);

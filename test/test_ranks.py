@@ -107,6 +107,15 @@ def test_one_digest_on_any_number_of_ranks(name):
     assert xr.load_dataset("out.h5").attrs["ranks"] == 5
 
 
+def test_the_first_rank_alone_makes_a_deterministic_solve():
+    words = [EXAMPLES / "c5g7-pin", "--set", "method=moc", "--set", "moc.polar_angles=2"]
+    out = mpirun(3, "run", *words, "--json", "-o", "out.h5")
+    assert json.loads(out)["digest"] == run(*words)["digest"] and "rank 0 did it all" in out
+    assert "converge" in mpirun(2, "run", *words, "--set", "moc.max_iterations=2", status=1)
+    mpirun(3, "sweep", *words, "--vary", "moc.rings=1,2", "-o", "sweep.h5")
+    assert xr.load_dataset("sweep.h5").k[0] == xr.load_dataset("out.h5").k
+
+
 @pytest.mark.long
 @pytest.mark.statistical
 def test_one_digest_for_the_pin_cell(request):
