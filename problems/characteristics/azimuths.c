@@ -177,6 +177,14 @@ static void fill_line(size_t count, cv_azimuth *azimuths)
     }
 }
 
+/* At one spacing, all directions would cross a pin at a centre of symmetry in the same places, and
+ * make the same error in its area. So the density varies by 15% each way, about a mean of 1. */
+static double density_of(size_t index, size_t count)
+{
+    const size_t place = index % 2 ? count - 1 - index / 2 : index / 2;
+    return 1 + 0.3 * (((double)place + 0.5) / (double)count - 0.5);
+}
+
 void cv_choose_azimuths(cv_workshop *shop, cv_moc_plan *plan)
 {
     const symmetry s = plan->frame.rank > 1 ? find_symmetry(shop, plan) : (symmetry){.order = 4};
@@ -195,7 +203,8 @@ void cv_choose_azimuths(cv_workshop *shop, cv_moc_plan *plan)
     double *angles = cv_scratch(shop, 2 * count, sizeof *angles), *sizes = angles + count;
     for (size_t i = 0; i < count; i++) {
         const cv_heading wave =
-            nearest_wave(&s, step * ((double)i + 0.5), 1 / plan->spacing, i ? angles[i - 1] : 0);
+            nearest_wave(&s, step * ((double)i + 0.5), density_of(i, count) / plan->spacing,
+                         i ? angles[i - 1] : 0);
         angles[i] = angle_of(wave);
         sizes[i] = sqrt(wave.x * wave.x + wave.y * wave.y);
         if (sizes[i] == 0)
