@@ -11,6 +11,9 @@ enum {
     PATIENCE = 8    /* iterations with no progress, before the acceleration is damped */
 };
 
+/* For each worker, between looks at whether to stop: some tenths of a second. */
+static const double integrations_per_launch = 2e8;
+
 /* The change that rounding to floats alone makes. */
 static const double noise = 3e-7;
 
@@ -20,6 +23,9 @@ typedef struct {
     cv_cmfd cmfd;
     cv_iteration_rules rules;
     cv_moc_solution *solution;
+    convoy_status status; /* once it is not CONVOY_OK, sweeps do nothing */
+    convoy_error *error;
+    double progress;
     double births; /* of the flux, after the last iteration */
     size_t best;   /* the iteration with the least change */
     bool was_stuck;
@@ -71,7 +77,15 @@ static void sweep(iteration *it, cv_moc_launch *kernel)
     convoy_executor *executor = it->device->executor;
     cv_moc *m = &it->model;
     convoy_clear(executor, m->sums, m->sum_count * sizeof(double));
-    kernel(executor, m, 2 * (size_t)m->strand_count * m->blocks);
+    const size_t items = 2 * (size_t)m->strand_count * m->blocks;
+    const double each =
+        (double)m->segment_count * m->rays * m->polar_count * CV_BLOCK / m->strand_count;
+    const size_t part = m->workers * (size_t)fmax(16, integrations_per_launch / each);
+    for (m->first_item = 0; m->first_item < items && it->status == CONVOY_OK;
+         m->first_item += part) {
+        kernel(executor, m, cv_least(part, items - m->first_item));
+        it->status = cv_moc_check(it->device, it->progress, it->error);
+    }
     if (m->copies > 1)
         it->device->kernels->merge_sums(executor, m, m->sum_count);
     convoy_executor_wait(executor);
@@ -102,6 +116,8 @@ static double iterate_once(iteration *it)
     const double start = omp_get_wtime();
     sweep(it, m->moments > 1 ? kernels->sweep_linear : kernels->sweep_flat);
     it->solution->sweep_seconds += omp_get_wtime() - start;
+    if (it->status != CONVOY_OK)
+        return NAN;
     float *written = m->outflow;
     m->outflow = m->inflow;
     m->inflow = written;
@@ -195,15 +211,14 @@ static convoy_status fail_to_converge(const iteration *it, convoy_error *error)
 static convoy_status converge(iteration *it, convoy_error *error)
 {
     cv_moc_solution *s = it->solution;
-    double fraction = 0;
     while (s->iterations < it->rules.most_iterations) {
         const double change = s->change[s->iterations] = iterate_once(it);
         s->k[s->iterations++] = 1 / it->model.per_k;
-        fraction = fmax(fraction, Sleef_cinz_logd1_u10purec(change) /
-                                      Sleef_cinz_logd1_u10purec(it->rules.tolerance / 4));
-        const convoy_status status = cv_moc_check(it->device, fmin(fraction, 1), error);
-        if (status != CONVOY_OK || has_converged(it))
-            return status;
+        if (it->status != CONVOY_OK || has_converged(it))
+            return it->status;
+        const double digits =
+            Sleef_cinz_logd1_u10purec(change) / Sleef_cinz_logd1_u10purec(it->rules.tolerance / 4);
+        it->progress = fmin(fmax(it->progress, digits), 1);
         if (!isfinite(change) || !isfinite(it->model.per_k))
             break;
         steer(it);
@@ -237,7 +252,8 @@ convoy_status cv_moc_iterate(cv_moc_device *device, const cv_moc *tables, cv_ite
                           .error = INFINITY};
     if (arena->failed)
         return cv_out_of_memory(error);
-    iteration it = {.device = device, .model = *tables, .rules = rules, .solution = solution};
+    iteration it = {
+        .device = device, .model = *tables, .rules = rules, .solution = solution, .error = error};
     it.model.per_k = it.model.damping = 1;
     place_tables(device, &it.model);
     place_state(device, &it.model);

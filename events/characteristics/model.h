@@ -154,7 +154,8 @@ typedef struct {
     double per_k, shift, scale, damping, momentum;
     cv_operands operands;
 
-    uint64_t seed, first_ray; /* of workload.h */
+    uint64_t seed;       /* of workload.h */
+    uint64_t first_item; /* of a sweep, which is launched in parts so that it can be stopped */
 } cv_moc;
 
 /* For set-up code, once it has set `groups`. */

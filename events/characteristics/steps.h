@@ -11,6 +11,9 @@ CV_KERNEL void cv_sweep_in_manner(const cv_moc *m, bool is_linear, bool measures
                                   size_t worker)
 {
     const cv_manner manner = {is_linear, measures};
+    item += m->first_item;
+    if (measures && item / 2 % m->blocks != 0)
+        return;
     if (m->rays > 1)
         cv_sweep_stack(m, manner, item, worker);
     else if (m->polar_count == 3 && !measures)
@@ -32,8 +35,7 @@ CV_KERNEL void cv_sweep_linear(const cv_moc *m, size_t item, size_t worker)
 
 CV_KERNEL void cv_measure(const cv_moc *m, size_t item, size_t worker)
 {
-    if (item / 2 % m->blocks == 0)
-        cv_sweep_in_manner(m, m->moments > 1, true, item, worker);
+    cv_sweep_in_manner(m, m->moments > 1, true, item, worker);
 }
 
 #endif

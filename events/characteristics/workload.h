@@ -56,7 +56,7 @@ CV_KERNEL void cv_work_on_ray(const cv_moc *m, size_t ray, size_t worker)
     cv_lanes *flux = (cv_lanes *)(m->workspace + worker * m->workspace_bytes);
     for (uint32_t block = 0; block < m->blocks; block++)
         flux[block] = cv_all_lanes(0);
-    const uint64_t first = (m->first_ray + ray) * CV_RAY_SEGMENTS;
+    const uint64_t first = (m->first_item + ray) * CV_RAY_SEGMENTS;
     const uint64_t end = cv_least(first + CV_RAY_SEGMENTS, m->segment_count);
     cv_random_segment next = cv_pick_segment(m, first);
     for (uint64_t number = first; number < end; number++) {

@@ -36,6 +36,7 @@ typedef struct {
     cv_numbering columns;               /* by the key of a cv_cut, each with a cv_column */
     const uint32_t *places;             /* by region, the geometry's */
     double source_total;                /* of `external` */
+    double source_share;                /* of the volume, in the regions that have any */
     cv_arena arenas[CV_TRACKS_AT_ONCE]; /* for threads to trace into; its owner frees them */
 } cv_layout;
 
@@ -53,7 +54,7 @@ static inline cv_xyz cv_point_in(const cv_layout *layout, size_t region)
 
 /* In this order. Each has a file of its own. */
 void cv_lay_chords(cv_layout *layout);
-void cv_trace_segments(cv_layout *layout, int threads);
+void cv_trace_segments(cv_layout *layout, cv_moc_device *device);
 void cv_set_rays(cv_layout *layout);
 void cv_group_columns(cv_layout *layout);
 void cv_set_matter(cv_layout *layout);

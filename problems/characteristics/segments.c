@@ -139,16 +139,22 @@ static void gather_segments(const tracer *t)
     m->tracks = t->tracks;
 }
 
-void cv_trace_segments(cv_layout *layout, int threads)
+void cv_trace_segments(cv_layout *layout, cv_moc_device *device)
 {
+    cv_reader *reader = layout->shop->reader;
     const size_t count = layout->tables.track_count;
     layout->columns.note_size = sizeof(cv_column);
-    tracer t = {layout, threads, cv_scratch(layout->shop, CV_TRACKS_AT_ONCE, sizeof(tracing)),
+    tracer t = {layout, device->host_threads,
+                cv_scratch(layout->shop, CV_TRACKS_AT_ONCE, sizeof(tracing)),
                 cv_product(layout->shop, count, sizeof(cv_moc_track)),
                 (cv_segment **)cv_scratch(layout->shop, count, sizeof(cv_segment *))};
     for (size_t i = 0; i < CV_TRACKS_AT_ONCE; i++)
         t.tracings[i].arena = &layout->arenas[i];
-    for (size_t first = 0; first < count; first += CV_TRACKS_AT_ONCE)
+    for (size_t first = 0; first < count; first += CV_TRACKS_AT_ONCE) {
         trace_some(&t, first, cv_least(CV_TRACKS_AT_ONCE, count - first));
+        reader->status = cv_moc_check(device, 0, reader->error);
+        if (reader->status != CONVOY_OK)
+            return;
+    }
     gather_segments(&t);
 }

@@ -74,7 +74,9 @@ static void solve(cv_workshop *shop, void *context)
     cv_reader *reader = shop->reader;
     layout->shop = shop;
     cv_lay_chords(layout);
-    cv_trace_segments(layout, r->device.host_threads);
+    cv_trace_segments(layout, &r->device);
+    if (reader->status != CONVOY_OK)
+        return;
     cv_set_rays(layout);
     cv_group_columns(layout);
     cv_set_matter(layout);

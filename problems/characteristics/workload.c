@@ -26,12 +26,12 @@ static convoy_status run_rays(cv_moc_device *device, cv_moc *m, convoy_error *er
 {
     const uint64_t rays = (m->segment_count + CV_RAY_SEGMENTS - 1) / CV_RAY_SEGMENTS;
     convoy_status status = CONVOY_OK;
-    for (m->first_ray = 0; m->first_ray < rays && status == CONVOY_OK;) {
-        const uint64_t count = cv_least(rays - m->first_ray, RAYS_PER_WORKER * m->workers);
+    for (m->first_item = 0; m->first_item < rays && status == CONVOY_OK;) {
+        const uint64_t count = cv_least(rays - m->first_item, RAYS_PER_WORKER * m->workers);
         device->kernels->work_on_ray(device->executor, m, count);
         convoy_executor_wait(device->executor);
-        m->first_ray += count;
-        status = cv_moc_check(device, (double)m->first_ray / (double)rays, error);
+        m->first_item += count;
+        status = cv_moc_check(device, (double)m->first_item / (double)rays, error);
     }
     device->kernels->merge_sums(device->executor, m, m->sum_count);
     return status;
