@@ -38,14 +38,15 @@ static double size_of_plane(const cv_moc_plan *plan)
     return plan->frame.rank == 1 ? extent(plan, 0) : sqrt(extent(plan, 0) * extent(plan, 1));
 }
 
-/* The narrowest mean bin in the plane, of any mesh that has several. */
-static double finest_bin(const cv_moc_plan *plan)
+/* The narrowest mean bin in the plane, of any mesh with at least so many bins along an axis. */
+static double finest_bin(const cv_moc_plan *plan, uint32_t bins)
 {
     double finest = CV_FAR;
     for (const cv_overlay *o = plan->overlays; o < plan->overlays + plan->overlay_count; o++)
         for (int i = 0; i < 2 && i < plan->frame.rank; i++) {
             const int axis = plan->frame.axis[i];
-            if (axis < (int)o->table.rank && cv_mesh_axis(o->table.kind, axis) <= CV_AXIS_RADIUS)
+            if (axis < (int)o->table.rank && o->table.size[axis] >= bins &&
+                cv_mesh_axis(o->table.kind, axis) <= CV_AXIS_RADIUS)
                 finest = fmin(finest, cv_component(o->table.width, axis));
         }
     return finest;
@@ -67,7 +68,7 @@ double cv_expected_segments(const cv_moc_plan *plan)
 {
     const double size = size_of_plane(plan);
     const double length = plan->frame.rank == 1 ? size : size * size / plan->spacing;
-    const double per_cm = plan->crossings + 1 / plan->mesh + 1 / finest_bin(plan) + 1 / size;
+    const double per_cm = plan->crossings + 1 / plan->mesh + 1 / finest_bin(plan, 2) + 1 / size;
     return (double)plan->azimuth_count / 2 * length * per_cm;
 }
 
@@ -94,6 +95,18 @@ static size_t read_count(cv_reader *reader, cv_node *options, const char *key, s
     return count;
 }
 
+/* Tracks measure volumes. A small model has few pins for those errors to cancel over, and can well
+ * afford closer tracks. */
+static double usual_spacing(const cv_moc_plan *plan, double natural_mesh)
+{
+    const bool is_3d = plan->frame.rank == 3;
+    const double for_mesh = fmin(fmax(natural_mesh, plan->mesh) / (is_3d ? 4 : 7), plan->mesh / 2);
+    const double for_bins = finest_bin(plan, 1) / (is_3d ? 2 : 4);
+    const double for_surfaces = (is_3d ? 0.6 : 0.25) / (plan->crossings + 1e-9);
+    const double for_size = plan->frame.rank == 2 ? size_of_plane(plan) / 300 : CV_FAR;
+    return fmin(fmin(for_mesh, for_bins), fmin(for_surfaces, for_size));
+}
+
 /* A flat source needs regions several times finer than a linear one does. */
 static void read_regions(cv_reader *reader, cv_node *options, cv_moc_plan *plan)
 {
@@ -105,12 +118,8 @@ static void read_regions(cv_reader *reader, cv_node *options, cv_moc_plan *plan)
     plan->pin_size = 6 * path;
     plan->mesh = read_length(reader, options, "mesh", natural / fineness,
                              "the widest source region outside pins, in cm");
-    plan->spacing =
-        read_length(reader, options, "spacing",
-                    fmin(fmin(fmin(fmax(natural, plan->mesh) / (rank == 3 ? 4 : 7), plan->mesh / 2),
-                              finest_bin(plan) / (rank == 3 ? 2 : 4)),
-                         (rank == 3 ? 0.6 : 0.25) / (plan->crossings + 1e-9)),
-                    "the distance between tracks, in cm");
+    plan->spacing = read_length(reader, options, "spacing", usual_spacing(plan, natural),
+                                "the distance between tracks, in cm");
     plan->rings =
         read_count(reader, options, "rings", 1,
                    (cv_number_rule){1, 100, plan->is_linear ? 1 : 5, "the rings in a pin"});
@@ -122,13 +131,20 @@ static void read_regions(cv_reader *reader, cv_node *options, cv_moc_plan *plan)
                                    "the highest layer of source regions, in cm");
 }
 
+/* The gaps in clad pins are some 2% of a core, and need no more angles than it would without. */
+bool cv_neutrons_stream(const cv_moc_plan *plan)
+{
+    return plan->void_share > (plan->rules.is_eigenvalue ? 0.04 : 0.005) ||
+           plan->opacity * size_of_plane(plan) < 15;
+}
+
 /* A model that is quick to sweep gets more angles, and so does one in which neutrons stream. */
 static void read_angles(cv_reader *reader, cv_node *options, cv_moc_plan *plan)
 {
     static const size_t ladder[][2] = {{32, 6}, {64, 6}, {128, 6}, {96, 24}, {256, 32}};
     const bool is_3d = plan->frame.rank == 3;
     const double cheap = (is_3d ? 6e7 : 1e7) * (double)cv_least(plan->groups->count, CV_BLOCK);
-    const bool streams = plan->void_share > 0.005 || plan->opacity * size_of_plane(plan) < 15;
+    const bool streams = cv_neutrons_stream(plan);
     for (size_t step = sizeof ladder / sizeof *ladder; step-- > (streams ? 3u : !is_3d);) {
         plan->azimuth_count = ladder[step][0];
         plan->polar_count = ladder[step][1];
@@ -191,6 +207,7 @@ void cv_read_moc_options(cv_workshop *shop, cv_node *options, cv_moc_plan *plan)
     read_regions(reader, options, plan);
     if (!cv_is_reading(reader))
         return;
+    cv_overlay_sources(shop, plan);
     cv_cut_layers(shop, plan);
     plan->axial_spacing =
         read_length(reader, options, "axial_spacing",

@@ -62,35 +62,43 @@ static void overlay_tallies(cv_workshop *shop, cv_moc_plan *plan)
     }
 }
 
-/* A box is a mesh of one bin. It is endless along an axis on which it has no width. */
-static void overlay_sources(cv_workshop *shop, cv_moc_plan *plan)
+/* A box is a mesh of one bin. Once there is a frame, a box with no width along one of its axes is
+ * given a little, so that a point source has a small region to itself. It is endless along others.
+ */
+static void fit_box(const cv_moc_plan *plan, double (*box)[2])
 {
-    for (size_t s = 0; s < (size_t)plan->model->sources.choice.count; s++) {
+    const cv_frame *frame = &plan->frame;
+    const bool has_frame = frame->rank > 0;
+    for (int i = 0; i < 3; i++) {
+        double *edges = box[has_frame ? frame->axis[i] : i];
+        const bool is_thin = edges[0] == edges[1], is_left_out = has_frame && i >= frame->rank;
+        if (is_left_out || (is_thin && (!has_frame || frame->is_infinite))) {
+            edges[0] = -CV_FAR / 2;
+            edges[1] = CV_FAR / 2;
+        } else if (is_thin) {
+            const double reach = i == 2 ? plan->axial_mesh / 4 : plan->spacing;
+            edges[0] -= reach;
+            edges[1] += reach;
+        }
+    }
+}
+
+void cv_overlay_sources(cv_workshop *shop, cv_moc_plan *plan)
+{
+    const cv_sources *sources = &plan->model->sources;
+    while (plan->overlay_count && !plan->overlays[plan->overlay_count - 1].node)
+        plan->overlay_count--;
+    for (size_t s = 0; !plan->rules.is_eigenvalue && s < (size_t)sources->choice.count; s++) {
         double box[3][2];
-        if (!cv_box_of_source(&plan->model->sources, s, box))
+        if (!cv_box_of_source(sources, s, box))
             continue;
-        for (int axis = 0; axis < 3; axis++)
-            if (box[axis][0] == box[axis][1]) {
-                box[axis][0] = -CV_FAR / 2;
-                box[axis][1] = CV_FAR / 2;
-            }
+        fit_box(plan, box);
         const cv_mesh mesh = {
             CV_MESH_RECTILINEAR, 3, {1, 1, 1}, {box[0], box[1], box[2]}, {0, 0, 0}};
         cv_mesh_edge *edges = cv_product(shop, cv_mesh_edge_count(&mesh), sizeof *edges);
         plan->overlays[plan->overlay_count++] =
             (cv_overlay){NULL, cv_mesh_compile(&mesh, mesh.origin, edges, 0), edges};
     }
-}
-
-/* Along an axis that the frame has left out, a source's box must not count. */
-static void widen_boxes(cv_moc_plan *plan)
-{
-    for (cv_overlay *box = plan->overlays; box < plan->overlays + plan->overlay_count; box++)
-        for (int i = plan->frame.rank; !box->node && i < 3; i++) {
-            cv_mesh_edge *edges = box->edges + box->table.first_edge[plan->frame.axis[i]];
-            edges[0].key = -CV_FAR;
-            edges[1].key = CV_FAR;
-        }
 }
 
 static void make_plan(cv_workshop *shop, void *context)
@@ -102,10 +110,8 @@ static void make_plan(cv_workshop *shop, void *context)
         plan->neutronics->description.filter_count + (size_t)plan->model->sources.choice.count;
     plan->overlays = cv_product(shop, most, sizeof *plan->overlays);
     overlay_tallies(shop, plan);
-    if (!plan->rules.is_eigenvalue)
-        overlay_sources(shop, plan);
+    cv_overlay_sources(shop, plan);
     cv_choose_frame(shop, plan);
-    widen_boxes(plan);
     cv_read_moc_options(shop, p->options, plan);
     if (cv_is_reading(shop->reader))
         cv_choose_azimuths(shop, plan);

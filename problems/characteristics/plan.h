@@ -77,11 +77,18 @@ void cv_use_characteristics(cv_reader *reader, cv_node *root, cv_neutronics *neu
 convoy_status cv_solve_characteristics(const cv_problem *problem, const convoy_options *options,
                                        convoy_result *result, convoy_error *error);
 
+/* Overlay the boxes of fixed sources: to choose the frame by, and again once regions have a size.
+ */
+void cv_overlay_sources(cv_workshop *shop, cv_moc_plan *plan);
+
 /* Each step of planning has a file of its own. */
 void cv_choose_frame(cv_workshop *shop, cv_moc_plan *plan);
 void cv_cut_layers(cv_workshop *shop, cv_moc_plan *plan);
 void cv_read_moc_options(cv_workshop *shop, cv_node *options, cv_moc_plan *plan);
 void cv_choose_azimuths(cv_workshop *shop, cv_moc_plan *plan);
+
+/* Whether the model has voids, or is thin, so that flights are long beside its features. */
+bool cv_neutrons_stream(const cv_moc_plan *plan);
 
 /* Refuse a plan that is too large to hold. */
 void cv_check_moc_size(cv_workshop *shop, const cv_moc_plan *plan);

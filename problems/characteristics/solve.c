@@ -67,6 +67,18 @@ static void report_layout(const run *r)
                   result);
 }
 
+/* Far from a small source, neutrons that have not collided are on the discrete angles alone. */
+static void warn_of_ray_effects(const run *r)
+{
+    const cv_moc_plan *plan = r->layout.plan;
+    if (!plan->rules.is_eigenvalue && plan->frame.rank > 1 && !plan->frame.is_infinite &&
+        cv_neutrons_stream(plan) && r->layout.source_share < 0.05)
+        cv_result_warn(r->result,
+                       "a small source in a model that is thin or has voids gives ray effects, so "
+                       "local tallies far from it may be off by 10% or more; raise moc.azimuths "
+                       "and moc.polar_angles until they settle, or use Monte Carlo");
+}
+
 static void solve(cv_workshop *shop, void *context)
 {
     run *r = context;
@@ -93,6 +105,7 @@ static void solve(cv_workshop *shop, void *context)
     report_iterations(r);
     r->problem->describe(r->problem, r->result);
     report_layout(r);
+    warn_of_ray_effects(r);
     cv_result_set_number(r->result, "setup_seconds", traced - r->device.start);
     cv_result_set_number(r->result, "transport_seconds", omp_get_wtime() - traced);
 }

@@ -76,6 +76,13 @@ typedef struct {
     double weight;
 } portion;
 
+static double volume_of(const cv_layout *layout, size_t region)
+{
+    const cv_moc *m = &layout->tables;
+    const double *z = m->z_edges + region % m->layers;
+    return cv_column_of(layout, region / m->layers)->area * (z[1] - z[0]);
+}
+
 static void fill_box(const cv_layout *layout, const cv_source *source, const double (*edges)[2],
                      cv_growing *portions)
 {
@@ -90,9 +97,7 @@ static void fill_box(const cv_layout *layout, const cv_source *source, const dou
             is_in &=
                 cv_component(r, axis) > edges[axis][0] && cv_component(r, axis) < edges[axis][1];
         }
-        const double *z = m->z_edges + region % m->layers;
-        const portion part = {region,
-                              cv_column_of(layout, region / m->layers)->area * (z[1] - z[0])};
+        const portion part = {region, volume_of(layout, region)};
         if (is_in)
             cv_push(&layout->shop->arena, portions, &part, sizeof part);
     }
@@ -156,19 +161,34 @@ static void spread_source(cv_layout *layout, size_t index, double share, cv_grow
                 share * parts[i].weight / weight * spectrum[g] / chance;
 }
 
+static double volume_with_source(const cv_layout *layout, const double *external)
+{
+    const cv_moc *m = &layout->tables;
+    double volume = 0;
+    for (size_t region = 0; region < m->regions; region++) {
+        double sum = 0;
+        for (size_t g = 0; g < m->groups; g++)
+            sum += external[region * m->width + g];
+        volume += sum > 0 ? volume_of(layout, region) : 0;
+    }
+    return volume;
+}
+
 /* Their total is one that gives a flux of about 1, where floats have the most room. */
 void cv_spread_sources(cv_layout *layout)
 {
     const cv_sources *sources = &layout->plan->model->sources;
     cv_moc *m = &layout->tables;
+    double volume = 0;
     for (size_t column = 0; column < m->columns; column++)
-        layout->source_total += cv_column_of(layout, column)->area * m->z_edges[m->layers];
-    layout->source_total *= layout->plan->opacity + m->least_total;
+        volume += cv_column_of(layout, column)->area * m->z_edges[m->layers];
+    layout->source_total = volume * (layout->plan->opacity + m->least_total);
     const double *shares = chances_of(layout->shop, sources, sources->choice);
     double *exact = cv_scratch(layout->shop, m->regions * m->width, sizeof *exact);
     cv_growing portions = {0};
     for (size_t s = 0; s < (size_t)sources->choice.count; s++)
         spread_source(layout, s, shares[s], &portions, exact);
+    layout->source_share = volume_with_source(layout, exact) / volume;
     float *external = cv_product(layout->shop, m->regions * m->width, sizeof *external);
     for (size_t i = 0; i < m->regions * m->width; i++)
         external[i] = (float)(layout->source_total * exact[i]);
