@@ -114,6 +114,35 @@ def test_flux_through_a_void_and_an_absorber_follows_exponential_integrals(axis,
     assert means(output, "leakage") == pytest.approx(escapes, rel=1e-3)
 
 
+@pytest.mark.parametrize("x", [4, 4.3])
+def test_a_point_source_acts_where_it_is_and_not_at_the_middle_of_a_region(x):
+    model = Model()
+    model.cell(model.planes([0, 0], [8, 8], "vacuum"), model.material(total=[2], scatter=[[0]]))
+    model.source(point(x, 4, 0))
+    model.tally("absorption", model.filter("mesh", model.mesh([0, 0], [8, 8], [4, 1])))
+    beyond = means(solve(model, mesh=1, spacing=0.02, azimuths=64, polar_angles=12), "tally_1")
+    depths = 2 * np.array([x - 2, 6 - x])
+    assert beyond[[0, 3]] == pytest.approx(
+        (special.expn(2, depths) - special.expn(2, depths + 4)) / 2, rel=0.05
+    )
+
+
+def test_tracks_measure_a_pin_at_a_centre_of_symmetry():
+    """With every direction at one spacing, their errors add up."""
+    model = Model()
+    matter = model.material(total=[1], scatter=[[0]])
+    wall = model.surface("z-cylinder", 0, 0, 0.4)
+    inside = model.cell(-wall, matter)
+    model.cell(region(wall, polygon(model, range(0, 360, 60), [3] * 6)), matter)
+    model.source(box([-4, -4, 0], [4, 4, 1]))
+    model.tally("flux", model.filter("cell", inside))
+    shares = [
+        means(solve(model, azimuths=64, polar_angles=2, mesh=1, spacing=spacing), "tally_1")
+        for spacing in (0.045, 0.05, 0.054, 0.06, 0.065)
+    ]
+    assert np.ravel(shares) == pytest.approx(np.pi * 0.4**2 / (36 * SIN60), rel=0.004)
+
+
 def test_a_critical_cylinder_and_the_archer_slab_have_their_published_k():
     for name, k, pcm in [("sood-Ua-1-0-CY", 1, 20), ("archer-slab", 1.027185, 1)]:
         output = run(EXAMPLES / name, *keys(azimuths=64, polar_angles=16))
@@ -233,10 +262,18 @@ def test_a_fixed_source_with_fission_an_albedo_and_a_notch_matches_monte_carlo(s
     assert_matches_monte_carlo(model, 0.01, mesh=0.25, spacing=0.08, azimuths=32)
 
 
+@pytest.mark.long
 @pytest.mark.statistical
-def test_c5g7_has_its_published_k_and_pin_powers(request):
-    if not request.config.getoption("--long"):
-        pytest.skip("it takes some seconds")
+@pytest.mark.parametrize(("name", "particles"), [("c5g7-pin", 200_000), ("archer-slab", 20_000)])
+def test_the_defaults_are_within_50_pcm_of_monte_carlo(name, particles):
+    k = run(EXAMPLES / name, "-n", particles)["results"]["k"]
+    assert k["stderr"] < 17e-5
+    assert means(run(EXAMPLES / name, *keys()), "k") == pytest.approx(k["mean"], abs=50e-5)
+
+
+@pytest.mark.long
+@pytest.mark.statistical
+def test_c5g7_has_its_published_k_and_pin_powers():
     known = json.loads((ROOT / "test/reference/neutronics/c5g7-2d.json").read_text())["known"]
     output = run(EXAMPLES / "c5g7-2d", *keys())
     published = np.array(known["pin_power"])
@@ -294,6 +331,17 @@ def test_a_run_that_does_not_converge_is_an_error():
     model.cell(None, model.material(total=[1], scatter=[[0.5]], nu_fission=[0.6]))
     model.source(box([0, 0, 0], [1, 1, 1]))
     assert "critical" in refusal("run", model.write(), *arguments, status=1)
+
+
+def test_a_run_can_be_stopped_while_tracks_are_traced():
+    """The gap is found by tracing, but only by tracks that come after the first look."""
+    model = Model()
+    gap = model.surface("z-cylinder", 0.1, 0.2, 0.002)
+    matter = model.material(total=[1], scatter=[[0.5]])
+    model.cell(region(model.planes([-1, -1], [1, 1], "vacuum"), gap), matter)
+    model.source(point(0, 0, 0))
+    arguments = ["run", model.write(), "--no-output", *keys(azimuths=4, spacing=2e-5, mesh=0.01)]
+    assert "stopped" in convoy(*arguments, "--threads", 1, "--max-time", 0.001, status=3).stderr
 
 
 # ---- Input and output ---------------------------------------------------------------------------
@@ -355,6 +403,24 @@ def test_what_cannot_be_treated_is_refused_by_name(fault):
 )
 def test_bad_options_are_refused(arguments, words):
     assert words in refusal("run", EXAMPLES / "c5g7-2d", *arguments)
+
+
+@pytest.mark.parametrize(
+    ("space", "warns"), [(point(1, 1, 0), True), (box([0] * 3, [4] * 3), False)]
+)
+def test_a_small_source_in_a_thin_model_is_warned_of(space, warns):
+    model = Model()
+    model.cell(model.planes([0, 0], [4, 4], "vacuum"), model.material(total=[0.1], scatter=[[0]]))
+    model.source(space)
+    assert ("ray effects" in json.dumps(solve(model, mesh=1))) == warns
+
+
+def test_a_result_can_be_neither_resumed_nor_merged():
+    folder = assembly().write()
+    for name in ("a.h5", "b.h5"):
+        convoy("run", folder, *keys(**ROUGH, polar_angles=2), "-o", name)
+    assert "cannot be resumed" in refusal("resume", "a.h5")
+    assert "nothing in it to merge" in refusal("merge", "a.h5", "b.h5", "-o", "c.h5")
 
 
 def test_results_are_printed_stored_and_swept():
