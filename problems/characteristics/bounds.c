@@ -2,6 +2,7 @@
  *
  * The compiler's own box only has to hold the model, and is loose where walls are oblique.
  */
+#include "core/geometry/quadric.h"
 #include "problems/characteristics/plan.h"
 
 enum {
@@ -10,54 +11,42 @@ enum {
 
 static const double horizon = 1e7; /* cm */
 
-/* The half-space normal . r <= level. */
-typedef struct {
-    cv_xyz normal;
-    double level;
-} half_space;
-
-static cv_xyz cross(cv_xyz a, cv_xyz b)
-{
-    return cv_xyz_of(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
-}
-
-static size_t list_planes(const cv_geometry *g, half_space *planes)
+static size_t list_planes(const cv_geometry *g, cv_face *planes)
 {
     size_t count = 0;
     for (int axis = 0; axis < 3; axis++) {
         const cv_xyz up = {axis == 0, axis == 1, axis == 2};
-        planes[count++] = (half_space){up, fmin(cv_component(g->high, axis), horizon)};
-        planes[count++] =
-            (half_space){cv_scaled(up, -1), fmin(-cv_component(g->low, axis), horizon)};
+        planes[count++] = (cv_face){up, fmin(cv_component(g->high, axis), horizon)};
+        planes[count++] = (cv_face){cv_scaled(up, -1), fmin(-cv_component(g->low, axis), horizon)};
     }
     for (size_t b = CV_BOX_FACES; b < g->boundaries.count && count < MOST_PLANES; b++) {
         const cv_boundary *wall = &g->boundaries.list[b];
         if (wall->kind == CV_FORM_PLANE && wall->side != 0)
             planes[count++] =
-                (half_space){cv_scaled(wall->form.slope, -wall->side), -wall->side * wall->level};
+                (cv_face){cv_scaled(wall->form.slope, -wall->side), -wall->side * wall->level};
     }
     return count;
 }
 
 /* Whether three planes meet in a point that is within all the others. */
-static bool find_corner(const half_space *planes, size_t count, half_space a, half_space b,
-                        half_space c, cv_xyz *corner)
+static bool find_corner(const cv_face *planes, size_t count, cv_face a, cv_face b, cv_face c,
+                        cv_xyz *corner)
 {
-    const double determinant = cv_dot(a.normal, cross(b.normal, c.normal));
+    const double determinant = cv_dot(a.normal, cv_cross(b.normal, c.normal));
     if (fabs(determinant) < 1e-6)
         return false;
-    *corner = cv_scaled(cross(b.normal, c.normal), a.level / determinant);
-    *corner = cv_along(*corner, cross(c.normal, a.normal), b.level / determinant);
-    *corner = cv_along(*corner, cross(a.normal, b.normal), c.level / determinant);
+    *corner = cv_scaled(cv_cross(b.normal, c.normal), a.level / determinant);
+    *corner = cv_along(*corner, cv_cross(c.normal, a.normal), b.level / determinant);
+    *corner = cv_along(*corner, cv_cross(a.normal, b.normal), c.level / determinant);
     for (size_t i = 0; i < count; i++)
-        if (cv_dot(planes[i].normal, *corner) > planes[i].level + CV_SLIVER / 10)
+        if (cv_dot(planes[i].normal, *corner) > planes[i].level + CV_THINNEST / 10)
             return false;
     return true;
 }
 
 void cv_bound_axis(const cv_geometry *geometry, int axis, double *low, double *high)
 {
-    half_space planes[MOST_PLANES];
+    cv_face planes[MOST_PLANES];
     const size_t count = list_planes(geometry, planes);
     *low = horizon;
     *high = -horizon;

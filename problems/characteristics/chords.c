@@ -102,7 +102,7 @@ static void cut_line(cutter *c, uint32_t azimuth, cv_heading through)
     const size_t count = find_crossings(c, r, u);
     cv_append(c->shop, &c->first_piece, (uint32_t)c->pieces.count);
     for (const crossing *x = c->crossings; x + 1 < c->crossings + count; x++) {
-        if (x[1].at - x[0].at < 2 * CV_SLIVER ||
+        if (x[1].at - x[0].at < 2 * CV_THINNEST ||
             !is_inside(c->plan, cv_along(r, u, (x[0].at + x[1].at) / 2), u))
             continue;
         const piece found = {{along(through, way, x[0].at), along(through, way, x[1].at)},

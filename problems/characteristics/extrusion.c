@@ -36,10 +36,10 @@ bool cv_is_invariant(const cv_form *form, cv_xyz direction)
 /* Follow an edge over a part of the interval, whose ends are then planes. */
 static bool follow(search *s, visit v, uint64_t edge, double low, double high)
 {
-    if (low > v.low + CV_SLIVER && low < v.high - CV_SLIVER)
+    if (low > v.low + CV_THINNEST && low < v.high - CV_THINNEST)
         cv_push(&s->shop->arena, s->planes, &low, sizeof low);
     v = (visit){edge, v.axis, v.offset, fmax(low, v.low), fmin(high, v.high)};
-    return v.high - v.low <= CV_SLIVER || is_extruded(s, v);
+    return v.high - v.low <= CV_THINNEST || is_extruded(s, v);
 }
 
 static bool test_is_extruded(search *s, visit v, const cv_walk_stage *stage, const uint64_t *node)

@@ -41,7 +41,7 @@ static void add_overlay_edges(cv_workshop *shop, const cv_overlay *overlay, int 
     for (size_t i = 0; i <= mesh->size[axis]; i++) {
         const double edge =
             overlay->edges[mesh->first_edge[axis] + i].key + cv_component(mesh->origin, axis);
-        if (edge <= s->low + CV_SLIVER || edge >= s->high - CV_SLIVER ||
+        if (edge <= s->low + CV_THINNEST || edge >= s->high - CV_THINNEST ||
             (is_endless(s) && mesh->size[axis] == 1 && fabs(edge) >= endless_edge))
             continue;
         if (is_endless(s) && overlay->node)
@@ -102,7 +102,7 @@ static const double *edges_from(cv_workshop *shop, cv_growing list, double low, 
     size_t n = 0;
     edges[0] = low;
     for (size_t i = 0; i < list.count; i++)
-        if (given[i] > edges[n] + CV_SLIVER)
+        if (given[i] > edges[n] + CV_THINNEST)
             edges[++n] = given[i];
     edges[ *count = n + 1] = high;
     return edges;

@@ -12,7 +12,7 @@
 #include "problems/neutronics/groups.h"
 #include "problems/neutronics/neutronics.h"
 
-#define CV_SLIVER 1e-6 /* cm; anything thinner is put down to rounding */
+#define CV_THINNEST 1e-6 /* cm; anything thinner is put down to rounding */
 
 /* Evenly spaced lines along x and along y. */
 typedef struct {

@@ -28,15 +28,15 @@ static cv_heading point_on(const cv_chord *chord, double distance)
 static void trace(const cv_moc_plan *plan, const cv_chord *chord, tracing *t)
 {
     t->stretches.count = 0;
-    for (double at = CV_SLIVER / 8; at < chord->length && !t->arena->failed;) {
+    for (double at = CV_THINNEST / 8; at < chord->length && !t->arena->failed;) {
         const cv_cut cut = cv_cut_at(plan, point_on(chord, at), chord->way);
         const double from = at;
         at = cv_min(at + cv_max(cut.distance, 0x1p-46 * chord->length), chord->length);
         stretch *last =
             t->stretches.count ? (stretch *)t->stretches.items + t->stretches.count - 1 : NULL;
-        if (at - from < CV_SLIVER && (last || at < chord->length))
+        if (at - from < CV_THINNEST && (last || at < chord->length))
             continue;
-        if (cut.is_gap && at - from >= CV_SLIVER) {
+        if (cut.is_gap && at - from >= CV_THINNEST) {
             t->has_gap = true;
             t->gap = point_on(chord, (from + at) / 2);
             return;
