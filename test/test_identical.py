@@ -110,6 +110,7 @@ def test_the_digest_follows_the_seed_and_the_input():
     assert len({run(CASE_1A, "-n", 1000, *change)["digest"] for change in changes}) == len(changes)
 
 
+@pytest.mark.uninstrumented
 def test_this_machine_agrees_with_all_others():
     """The digest that the README quotes. It changes only when the sampling or the rounding does."""
     readme = (CASE_1A.parent.parent / "README.md").read_text()

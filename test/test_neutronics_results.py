@@ -77,6 +77,7 @@ def test_a_fixed_source_has_no_k_and_scales_its_tallies_but_not_its_leakage():
     assert results["tally_1"]["mean"][0] / 8 + results["leakage"]["mean"] == pytest.approx(1)
 
 
+@pytest.mark.uninstrumented
 def test_a_fixed_source_reaches_its_precision_in_every_scored_bin():
     model = ball(create_fission_neutrons=False)
     model.tally("flux", model.filter("mesh", model.mesh([0, -5, -5], [8, 5, 5], [4, 1, 1])))

@@ -61,6 +61,7 @@ def ending(process):
     errors = process.communicate()[1]
     assert process.returncode in (0, 3), errors
     return process.returncode
+SANITIZED = {"pilots", "continuous"}  # the others take minutes that way
 
 
 def stopped(name, path):
@@ -73,7 +74,13 @@ def stopped(name, path):
     return problem
 
 
-@pytest.mark.parametrize("name", STOPPABLE)
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=() if name in SANITIZED else pytest.mark.uninstrumented)
+        for name in STOPPABLE
+    ],
+)
 def test_stopped_twice(name):
     convoy("run", *stopped(name, "parts.h5"), "-o", "whole.h5", *WAYS[0])
     ending(started("resume", "parts.h5", *random.Random(name).choice(WAYS[1:]), *AT_ONCE))

@@ -63,6 +63,7 @@ def test_refused(keys, words):
 @pytest.mark.parametrize(
     "example", sorted((ROOT / "examples").glob("*.yaml")), ids=lambda p: p.stem
 )
+@pytest.mark.uninstrumented
 def test_each_example_runs_and_so_does_its_resolved_input(example):
     few = ["-n", 3000] + ["--precision", 1, "--max-histories", 3000] * (
         "precision:" in example.read_text()

@@ -138,6 +138,7 @@ def test_independent_seeds_are_distinct_and_repeat_their_points():
     assert points.point_digest[1, 2] == alone["digest"]
 
 
+@pytest.mark.uninstrumented
 def test_small_points_take_one_thread_and_large_ones_all():
     points = sweep("--threads", 3, "--vary", "histories=100,3e6,200")
     assert points.point_threads.values.tolist() == [1, 3, 1]

@@ -58,6 +58,7 @@ def test_with_no_point_finished_the_results_are_there_as_nan():
     assert left.point_status.values.tolist() == ["pending"] * 2
 
 
+@pytest.mark.uninstrumented
 def test_a_killed_sweep_resumes_to_the_file_of_a_whole_one():
     arguments = ["sweep", CASE_1A, "-n", "3e4", "--vary", "zones=1:40:40", "--vary", "seed=1:9:9"]
     journal = Path("case1a-sweep.h5.journal")
