@@ -11,7 +11,7 @@
 static const double K = 1.25;
 
 typedef struct {
-    cv_macro_xs xs;
+    double total, absorption, fission, nu_fission, elastic;
     double species, is_absorbed, absorbed_share, nu_per_absorption, mt, yield;
     cv_flight_state out;
     double fission_energy, is_fissile, lowest, highest;
@@ -45,7 +45,11 @@ static void write_row(const probe *p, const cv_nuclear_state *state)
     const double born = c.nu_per_absorption > 0
                             ? cv_free_neutron(data, c.nuclide, state->energy, &stream).energy
                             : 0;
-    const row out = {xs,
+    const row out = {xs.total,
+                     xs.absorption,
+                     xs.fission,
+                     xs.nu_fission,
+                     xs.elastic,
                      data->nuclides[c.nuclide].species,
                      c.is_absorbed,
                      c.absorbed_share,

@@ -61,6 +61,8 @@ def ending(process):
     errors = process.communicate()[1]
     assert process.returncode in (0, 3), errors
     return process.returncode
+
+
 SANITIZED = {"pilots", "continuous"}  # the others take minutes that way
 
 
@@ -123,6 +125,7 @@ def survive_kills(problem, kills, interval, longest_wait):
     assert not list(Path().glob(".convoy-*"))
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.parametrize("name", ["splitting", "generations", at_length("continuous")])
 def test_killed(name):
     survive_kills(STOPPABLE[name](1), 3, 0.005, 0.03)
