@@ -244,6 +244,28 @@ def test_a_hexagonal_lattice_in_a_cylinder_matches_monte_carlo():
     assert_matches_monte_carlo(model, 0.01, mesh=0.4, spacing=0.04)
 
 
+@pytest.mark.parametrize("shape", ["hexagon", "square"])
+def test_the_worth_of_a_lone_black_pin_does_not_depend_on_the_spacing(shape):
+    """About nine tracks of each direction cross it, and one more would take 11% more."""
+    model, fuel, water = eigenvalue_model()
+    black = model.material(total=[0.4, 12], scatter=[[0.3, 0.002], [0, 0.4]])
+    rod, absorber = (pin(model, material, water, 0.41)[0] for material in (fuel, black))
+    if shape == "hexagon":
+        pins = [*[rod] * 18, absorber, *[rod] * 18]
+        lattice = model.hex_lattice(pins, 4, [0, 0], [1.3], outer=pin(model, water, water)[0])
+        outline = polygon(model, range(0, 360, 60), [4.2] * 6)
+    else:
+        pins = [[absorber if i == j == 2 else rod for i in range(5)] for j in range(5)]
+        lattice = model.lattice(pins, [-3.25] * 2, [1.3] * 2)
+        outline = model.planes([-3.25] * 2, [3.25] * 2, "reflective")
+    model.cell(outline, fill=lattice)
+    fine, *rough = (
+        means(solve(model, azimuths=48, sectors=4, spacing=spacing), "k")
+        for spacing in (0.02, 0.07, 0.078, 0.085, 0.094)
+    )
+    assert np.abs(rough - fine).max() < 8e-4
+
+
 @pytest.mark.statistical
 @pytest.mark.parametrize("space", [box([0, 0, 0], [1.3, 2, 1]), point(0.4, 0.5, 0)])
 def test_a_fixed_source_with_fission_an_albedo_and_a_notch_matches_monte_carlo(space):

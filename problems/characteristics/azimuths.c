@@ -5,6 +5,7 @@
  * group maps its crests onto those of the wave's own turned and mirrored copies. So we choose such
  * waves in one sector, and copy them to the rest. Their two indices have no common factor, which
  * makes cycles long, and keeps tracks from crossing every pin of a lattice in the same places.
+ * Among the waves that would do, we prefer those whose errors in the shadows of absorbers cancel.
  */
 #include <inttypes.h>
 #include <sleef.h>
@@ -16,6 +17,9 @@ enum {
 };
 
 static const double askew = 1e-4; /* radians; users round the coefficients of planes */
+
+/* An error in shadows that is as bad as a wave that is off by one index. */
+static const double shadow_slack = 0.003;
 
 typedef struct {
     size_t order;    /* sectors in a whole turn: 4, 8 or 12 */
@@ -126,9 +130,50 @@ static bool are_coprime(int64_t a, int64_t b)
     return b == 0 ? a == 1 : are_coprime(b, a % b);
 }
 
+/* A wave at an angle within the first sector has a copy in each of the others. */
+static cv_heading copy_heading(const symmetry *s, size_t k, double angle)
+{
+    const double sector = 2 * M_PI / (double)s->order;
+    return cv_heading_at(s->base +
+                         (k % 2 ? (double)(k + 1) * sector - angle : (double)k * sector + angle));
+}
+
+typedef struct {
+    cv_absorbers absorbers;
+    cv_heading origin;
+    double leeway; /* radians, by which a wave may turn for their sake */
+    double error;  /* summed over the waves that are chosen so far */
+} shadows;
+
+/* That sum, with one more wave and its copies. */
+static double error_with(const shadows *seen, const symmetry *s, cv_heading wave)
+{
+    const double angle = angle_of(wave), size = sqrt(wave.x * wave.x + wave.y * wave.y);
+    double sum = 0;
+    for (size_t k = 0; seen->absorbers.count && k < s->order / 2; k++) {
+        const cv_heading n = copy_heading(s, k, angle);
+        sum +=
+            cv_shadow_error(&seen->absorbers, seen->origin, (cv_heading){n.x * size, n.y * size});
+    }
+    return seen->error + 2 * sum / (double)s->order;
+}
+
+/* A wave that strays, in angle or by a tenth in size, is charged as if it missed every shadow. */
+static double shadow_cost(const shadows *seen, const symmetry *s, cv_heading wave, double turn,
+                          double growth)
+{
+    if (seen->absorbers.count == 0)
+        return 0;
+    const bool strays = fabs(turn) > seen->leeway || fabs(growth) > 0.1;
+    const double error =
+        (strays ? 1 : error_with(seen, s, wave)) / (shadow_slack * fmin(s->a.x, s->b.y));
+    return error * error;
+}
+
 /* The wave of the lattice nearest to one of this angle and size, with an angle between `after` and
  * the end of the sector. The angle counts for more than the size. */
-static cv_heading nearest_wave(const symmetry *s, double angle, double size, double after)
+static cv_heading nearest_wave(const symmetry *s, const shadows *seen, double angle, double size,
+                               double after)
 {
     const cv_heading way = cv_heading_at(angle);
     const double m = round(size * way.x * s->a.x),
@@ -141,9 +186,12 @@ static cv_heading nearest_wave(const symmetry *s, double angle, double size, dou
             const cv_heading wave = {x, ((double)j - x * s->b.x) / s->b.y};
             const double along = wave.x * way.x + wave.y * way.y - size;
             const double aside = wave.y * way.x - wave.x * way.y;
-            const double cost = along * along + 25 * aside * aside, own = angle_of(wave);
-            if (cost < least && own > after + 1e-9 && own < 2 * M_PI / (double)s->order - 1e-9 &&
-                are_coprime(i, j)) {
+            const double distance = along * along + 25 * aside * aside, own = angle_of(wave);
+            if (distance >= least || own <= after + 1e-9 ||
+                own >= 2 * M_PI / (double)s->order - 1e-9 || !are_coprime(i, j))
+                continue;
+            const double cost = distance + shadow_cost(seen, s, wave, own - angle, along / size);
+            if (cost < least) {
                 least = cost;
                 best = wave;
             }
@@ -160,9 +208,7 @@ static void fill_half_turn(const symmetry *s, const double *angles, const double
         for (size_t i = 0; i < count; i++) {
             const double from = i ? (angles[i - 1] + angles[i]) / 2 : 0;
             const double to = i + 1 < count ? (angles[i] + angles[i + 1]) / 2 : sector;
-            const cv_heading n =
-                cv_heading_at(s->base + (k % 2 ? (double)(k + 1) * sector - angles[i]
-                                               : (double)k * sector + angles[i]));
+            const cv_heading n = copy_heading(s, k, angles[i]);
             *azimuths++ =
                 (cv_azimuth){{-n.y, n.x}, {n.x * sizes[i], n.y * sizes[i]}, (to - from) / M_PI};
         }
@@ -201,14 +247,16 @@ void cv_choose_azimuths(cv_workshop *shop, cv_moc_plan *plan)
     plan->spacing = fmin(plan->spacing, 0.5 * fmin(step, 0.5) * fmin(s.a.x, s.b.y));
     cv_check_moc_size(shop, plan);
     double *angles = cv_scratch(shop, 2 * count, sizeof *angles), *sizes = angles + count;
+    shadows seen = {cv_find_absorbers(shop, plan), plan->origin, step / 2, 0};
     for (size_t i = 0; i < count; i++) {
         const cv_heading wave =
-            nearest_wave(&s, step * ((double)i + 0.5), density_of(i, count) / plan->spacing,
+            nearest_wave(&s, &seen, step * ((double)i + 0.5), density_of(i, count) / plan->spacing,
                          i ? angles[i - 1] : 0);
         angles[i] = angle_of(wave);
         sizes[i] = sqrt(wave.x * wave.x + wave.y * wave.y);
         if (sizes[i] == 0)
             cv_give_up(shop, plan->blame, "no cyclic tracks were found; lower moc.spacing");
+        seen.error = error_with(&seen, &s, wave);
     }
     fill_half_turn(&s, angles, sizes, count, azimuths);
 }

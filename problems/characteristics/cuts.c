@@ -192,17 +192,35 @@ cv_cut cv_cut_at(const cv_moc_plan *plan, cv_heading r, cv_heading u)
     return cut;
 }
 
+cv_xyz cv_probe_point(const cv_frame *frame, int n)
+{
+    const double steps[3] = {0.8191725134, 0.6710436067, 0.5497004779}; /* the R3 sequence */
+    double at[3];
+    for (int a = 0; a < 3; a++)
+        at[a] =
+            frame->low[a] + (frame->high[a] - frame->low[a]) * (n * steps[a] - floor(n * steps[a]));
+    return cv_in_model(frame, at[0], at[1], at[2]);
+}
+
+/* A walk along each of our axes finds that axis in the cylinder's frame, which may be turned. */
+cv_circle cv_circle_around(const cv_moc_plan *plan, cv_xyz r)
+{
+    const cv_graph *graph = &plan->neutronics->geometry.graph;
+    const annulus x = walk(graph, r, cv_in_model(&plan->frame, 1, 0, 0)).pin;
+    if (!x.form || x.outer == CV_FAR)
+        return (cv_circle){{0, 0}, 0};
+    const annulus y = walk(graph, r, cv_in_model(&plan->frame, 0, 1, 0)).pin;
+    const cv_heading at = cv_in_plane(&plan->frame, r);
+    return (cv_circle){{at.x - cv_dot(x.r, x.u), at.y - cv_dot(y.r, y.u)}, sqrt(x.outer)};
+}
+
 cv_grid cv_finest_lattice(const cv_moc_plan *plan)
 {
     const cv_frame *f = &plan->frame;
     cv_grid grid = {{f->low[0], f->low[1]}, {f->high[0] - f->low[0], f->high[1] - f->low[1]}};
     const cv_xyz u = {0.36, 0.48, 0.8};
-    const double steps[3] = {0.8191725134, 0.6710436067, 0.5497004779}; /* the R3 sequence */
     for (int i = 1; i <= LATTICE_PROBES && f->rank > 1; i++) {
-        double at[3];
-        for (int a = 0; a < 3; a++)
-            at[a] = f->low[a] + (f->high[a] - f->low[a]) * (i * steps[a] - floor(i * steps[a]));
-        const cv_xyz r = cv_in_model(f, at[0], at[1], at[2]);
+        const cv_xyz r = cv_probe_point(f, i);
         const path p = walk(&plan->neutronics->geometry.graph, r, u);
         if (!p.tiling || p.tiling->across.x != 0 || p.tiling->across.y != 0 ||
             cv_dot(p.walker.u, u) < 1 - 1e-12)

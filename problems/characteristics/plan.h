@@ -142,4 +142,35 @@ cv_cut cv_cut_at(const cv_moc_plan *plan, cv_heading r, cv_heading u);
 /* The tiles of the finest rectangular lattice; or else the whole model, as one tile. */
 cv_grid cv_finest_lattice(const cv_moc_plan *plan);
 
+/* The nth of a sequence of points that fill the frame's box evenly. */
+cv_xyz cv_probe_point(const cv_frame *frame, int n);
+
+typedef struct {
+    cv_heading centre;
+    double radius;
+} cv_circle;
+
+/* The cylinder that bounds the cell at a point from outside. Its radius is 0 if there is none. */
+cv_circle cv_circle_around(const cv_moc_plan *plan, cv_xyz r);
+
+/* ---- shadows.c ----------------------------------------------------------------------------- */
+
+typedef struct {
+    cv_circle circle;
+    double absorption; /* 1/cm, in the group that has most */
+    double shadow;     /* cm: the width of a beam that it takes */
+    double hits;       /* by probes */
+} cv_absorber;
+
+typedef struct {
+    cv_absorber *list;
+    size_t count;
+} cv_absorbers;
+
+/* The strong absorber pins, in scratch; or none, if there are many. */
+cv_absorbers cv_find_absorbers(cv_workshop *shop, const cv_moc_plan *plan);
+
+/* The relative error in what they take from the lines of a cv_azimuth's wave. */
+double cv_shadow_error(const cv_absorbers *absorbers, cv_heading origin, cv_heading wave);
+
 #endif
