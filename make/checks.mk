@@ -54,7 +54,7 @@ test-objects: all
 
 # Tests share the processors, so a thread that waits must not spin.
 test-python: all $(PROBES)
-	OMP_WAIT_POLICY=passive $(PYTEST) -n auto --maxprocesses 4 --dist worksteal --durations 10 test $(if $(SANITIZE),-m 'not uninstrumented$(if $(QUICK), and not statistical)')
+	OMP_WAIT_POLICY=passive OPENBLAS_NUM_THREADS=1 $(PYTEST) -n auto --maxprocesses 4 --dist worksteal --durations 10 test $(if $(SANITIZE),-m 'not uninstrumented$(if $(QUICK), and not statistical)')
 
 # OPENMC=PATH names the OpenMC program, to run beside ours. DATA=FOLDER names reference data that may
 # not be redistributed. The checks that need either are skipped without it.

@@ -208,6 +208,7 @@ def test_a_run_with_no_batch_finished_can_be_read(engine):
     assert "before any batch" in refusal("merge", "out.h5")
 
 
+@pytest.mark.uninstrumented
 def test_a_full_disk_leaves_the_last_checkpoint():
     problem = stopped("generations", "out.h5")
     before = Path("out.h5").read_bytes()

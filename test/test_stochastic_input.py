@@ -68,6 +68,8 @@ def test_each_example_runs_and_so_does_its_resolved_input(example):
     few = ["-n", 3000] + ["--precision", 1, "--max-histories", 3000] * (
         "precision:" in example.read_text()
     )
+    if "problem: moc-kernel" in example.read_text():
+        few = ["--set", "segments=3000"]
     Path("resolved.yaml").write_text(convoy("check", example, *few).stdout)
     assert run(example, *few)["digest"] == run("resolved.yaml")["digest"]
 

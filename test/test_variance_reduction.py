@@ -9,6 +9,7 @@ from support import (
     SCALARS,
     assert_agree,
     assert_consistent,
+    at_length,
     deviations,
     mixture,
     peak_megabytes,
@@ -50,7 +51,7 @@ def assert_honest(label, z, batches):
     assert np.sum(z**2, axis=0).min() > stats.chi2.ppf(1e-4 / z.shape[1], len(z))
 
 
-@pytest.mark.parametrize("source", ["incident", "interior"])
+@pytest.mark.parametrize("source", ["incident", at_length("interior")])
 @pytest.mark.parametrize("name", TECHNIQUES)
 def test_unbiased_with_honest_errors(name, source, effort):
     exact = lp_exact(*CASES["1c"], 4, 3, source=source)
