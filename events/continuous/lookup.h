@@ -20,7 +20,7 @@ typedef struct {
 /* In 1/cm. */
 typedef struct {
     double total, absorption, fission, nu_fission, elastic;
-    uint32_t row_hint; /* of the first ingredient, if the search kept it */
+    uint32_t row_hint; /* of the first ingredient that is worth one, or 0 */
 } cv_macro_xs;
 
 /* The tabulated values, a part of the way from the row `low` to the next. */
@@ -105,6 +105,12 @@ CV_KERNEL cv_micro_xs cv_ingredient_xs(const cv_continuous *data, const cv_ingre
     return cv_xs_in_interval(data, ingredient, interval, energy, key);
 }
 
+/* A search in a smaller grid stays in the cache. */
+CV_KERNEL bool cv_is_worth_a_hint(const cv_continuous *data, const cv_ingredient *ingredient)
+{
+    return data->nuclides[ingredient->nuclide].grid.count > 8192;
+}
+
 #define CV_MACRO_COLUMNS(X) X(total) X(absorption) X(fission) X(nu_fission) X(elastic)
 
 CV_ROUTINE cv_macro_xs cv_lookup(const cv_continuous *data, uint32_t medium, double energy,
@@ -117,7 +123,7 @@ CV_ROUTINE cv_macro_xs cv_lookup(const cv_continuous *data, uint32_t medium, dou
         const cv_ingredient *ingredient = &data->ingredients[composition.first + i];
         const uint32_t interval = cv_next_interval(data, ingredient, energy, &place);
         const cv_micro_xs xs = cv_xs_in_interval(data, ingredient, interval, energy, key);
-        if (i == 0)
+        if (!sum.row_hint && cv_is_worth_a_hint(data, ingredient))
             sum.row_hint = data->nuclides[ingredient->nuclide].grid.first + interval;
 #define CV_ADD_COLUMN(name) sum.name += ingredient->density * xs.name;
         CV_MACRO_COLUMNS(CV_ADD_COLUMN)

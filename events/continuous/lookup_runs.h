@@ -30,7 +30,7 @@ typedef struct {
 #undef CV_DECLARE_COLUMN
     uint32_t query[CV_LONGEST_RUN]; /* of each energy */
     uint32_t row_hint[CV_LONGEST_RUN];
-    const cv_ingredient *first_ingredient;
+    const cv_ingredient *hinted;
     const cv_query *queries;
     size_t count;
     bool is_ordered;
@@ -130,7 +130,7 @@ CV_ROUTINE void cv_add_each(const cv_continuous *data, cv_lookup_run *restrict r
     const double density = ingredient->density;
     uint32_t intervals[CV_LONGEST_RUN];
     cv_search_each(data, run, nuclide->grid, low, high, intervals);
-    for (size_t i = 0; ingredient == run->first_ingredient && i < run->count; i++)
+    for (size_t i = 0; ingredient == run->hinted && i < run->count; i++)
         run->row_hint[i] = nuclide->grid.first + intervals[i];
     for (size_t i = 0; is_tabulated && i < run->count; i++) {
         const cv_micro_xs xs = cv_interpolated_xs(data, nuclide, intervals[i], run->energy[i]);
@@ -150,6 +150,8 @@ CV_KERNEL void cv_add_to_run(const cv_continuous *data, cv_lookup_run *run,
 {
     const cv_nuclide *nuclide = &data->nuclides[ingredient->nuclide];
     const cv_xs_row *rows = data->rows + nuclide->grid.first;
+    if (!run->hinted && cv_is_worth_a_hint(data, ingredient))
+        run->hinted = ingredient;
     const bool is_tabulated =
         run->lowest > ingredient->thermal_limit &&
         (run->highest <= nuclide->unresolved_low || run->lowest >= nuclide->unresolved_high);
@@ -166,7 +168,7 @@ CV_KERNEL void cv_sum_run(const cv_continuous *data, cv_lookup_run *run, cv_comp
     CV_MACRO_COLUMNS(CV_CLEAR_COLUMN)
 #undef CV_CLEAR_COLUMN
     memset(run->row_hint, 0, run->count * sizeof *run->row_hint);
-    run->first_ingredient = data->ingredients + composition.first;
+    run->hinted = NULL;
     uint32_t low_place = cv_begin_search(data, composition, run->lowest);
     uint32_t high_place = cv_begin_search(data, composition, run->highest);
     for (uint32_t done = 0; done < composition.count; done += CV_SEARCHES_AT_ONCE) {

@@ -129,7 +129,7 @@ CV_KERNEL void take_answer(const CV_MODEL *model, cv_particle *p, cv_step *step,
     p->known = medium_of(model, p);
 #define TAKE_COLUMN(name) p->name = xs->name;
     CV_MACRO_COLUMNS(TAKE_COLUMN)
-    TAKE_COLUMN(row_hint)
+    p->row_hint = xs->row_hint ? xs->row_hint : p->row_hint;
 }
 
 CV_KERNEL void look_up(const CV_MODEL *model, cv_particle *p, cv_step *step)
