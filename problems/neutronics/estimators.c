@@ -5,7 +5,7 @@
 #include "problems/neutronics/probe.h"
 
 /* What a flight costs under surface tracking, over one under delta tracking, less what its
- * track-length estimates gain. Measured on slabs, pin cells and cores. */
+ * track-length estimates gain. It is a rough figure: near it, the two are about as good. */
 static const double surface_flight_cost = 0.9;
 
 const cv_filter *cv_filter_of_kind(const cv_description *d, const cv_neutron_tally *tally,
